@@ -51,9 +51,11 @@ function pathUnder(prefix: string, { framework, path }: Route): string {
 export function mountRoutes(files: readonly Routing[]): MountedRoute[][] {
   const mounts = new Map<string, InFile<Mount>[]>();
   const guards = new Map<string, InFile<Guard>[]>();
+  const children = new Set(files.flatMap((routing) => routing.mounts.map(({ child }) => child)));
   files.forEach((routing, file) => {
     for (const mount of routing.mounts)
-      if (mount.child !== mount.parent) append(mounts, mount.child, { ...mount, file });
+      if (mount.child !== mount.parent && (!mount.ifMounted || children.has(mount.parent)))
+        append(mounts, mount.child, { ...mount, file });
     for (const guard of routing.guards) append(guards, guard.router, { ...guard, file });
   });
   const versionings = new Map<string, Mount['versioning']>();

@@ -61,6 +61,8 @@ export interface Mount extends Guarded {
   versioning?: { prefix: string; defaults: string[] };
   /** It counts only if no other mount has this child. */
   byDefault?: boolean;
+  /** It counts only if its parent is mounted. */
+  ifMounted?: boolean;
 }
 
 export interface Routing {

@@ -1,5 +1,5 @@
 import type { Node } from 'web-tree-sitter';
-import { CONSTRUCTOR, declare, type Expression, type Facts, Flag } from '../../facts/facts.ts';
+import { CONSTRUCTOR, declare, type Expression, type Facts, Flag, MAX_LIST_TEXTS } from '../../facts/facts.ts';
 import {
   each,
   generic,
@@ -17,6 +17,7 @@ import {
 } from '../../syntax/expressions.ts';
 import { withoutComments } from '../c/preprocess.ts';
 import type { ImportBinding, Language } from '../language.ts';
+import { constantSum } from './sums.ts';
 
 function imports(node: Node): ImportBinding[] {
   const names = node.namedChildren.find(({ type }) => type.endsWith('identifier'))?.text.split(/\s*\.\s*/) ?? [];
@@ -66,7 +67,7 @@ export const java: Language = {
       // `Outer.this` is an Outer.
       field_access: (node, read) =>
         (node.lastChild?.type === 'this' ? wrap('instance', 'object') : member('object', 'field'))(node, read),
-      binary_expression: operation,
+      binary_expression: (node, read) => constantSum(node, read) ?? operation(node),
       scoped_identifier: member('scope', 'name'),
       scoped_type_identifier: member(0, -1),
       method_reference: member(0, -1),
@@ -93,7 +94,7 @@ export const java: Language = {
       parenthesized_expression: inner(0),
       ternary_expression: inner('consequence'),
       element_value_pair: keyword('key', 'value'),
-      element_value_array_initializer: each('list'),
+      element_value_array_initializer: (node, read) => ['list', ...parts(node).slice(0, MAX_LIST_TEXTS).map(read)],
       integral_type: name,
       floating_point_type: name,
       string_literal: text,

@@ -1,6 +1,7 @@
 import type { Node } from 'web-tree-sitter';
-import { type Expression, isCompound, lastName } from '../../facts/facts.ts';
+import { type Expression, isCompound, lastName, MAX_LIST_TEXTS } from '../../facts/facts.ts';
 import { attach, inner, literal, parts, placeholders, text, wrap } from '../../syntax/expressions.ts';
+import { constantSum } from '../java/sums.ts';
 import type { ExpressionRule, ReadExpression } from '../language.ts';
 
 // What the best-known library functions return. Their declarations are not in the repository.
@@ -123,10 +124,12 @@ export const expressions: Record<string, ExpressionRule> = {
   // The grammar can take the operator before a call for part of its callee.
   prefix_expression: inner(-1),
   additive_expression: (node, read) => {
+    const sum = constantSum(node, read);
+    if (sum) return sum;
     const left = read(node.firstChild);
     return isCompound(left) && left[0] === 'text' ? ['instance', 'String'] : left;
   },
-  collection_literal: (node, read) => ['list', ...parts(node).slice(0, 8).map(read)],
+  collection_literal: (node, read) => ['list', ...parts(node).slice(0, MAX_LIST_TEXTS).map(read)],
   user_type: (node, read) => userType(parts(node), read),
   nullable_type: inner(0),
   parenthesized_type: inner(-1),

@@ -1,4 +1,6 @@
 import { findGoRoutes } from '../go.ts';
+import { findAnnotatedRoutes } from '../jvm/controllers.ts';
+import { findPathPrefixes } from '../jvm/path-prefixes.ts';
 import type { RouteFile } from '../types.ts';
 import { findControllerRoutes } from './aspnet.ts';
 import { findDjangoRoutes } from './django.ts';
@@ -23,7 +25,7 @@ const BY_FAMILY: Record<string, Finder[] | undefined> = {
   csharp: [findControllerRoutes, findRazorPages, findRazorHandlers, (file) => findGroupedRoutes(file, 'aspnet')],
   python: [findDjangoRoutes, findViewSetActions],
   go: [findGoRoutes],
-  java: [(file) => findGroupedRoutes(file, 'ktor')],
+  java: [findAnnotatedRoutes, findPathPrefixes, (file) => findGroupedRoutes(file, 'ktor')],
   swift: [(file) => findGroupedRoutes(file, 'vapor')],
   ruby: [findRailsRoutes],
 };

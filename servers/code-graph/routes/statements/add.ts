@@ -6,14 +6,14 @@ import { RAZOR_FILE } from '../../languages/templates/razor.ts';
 import { symfonyRoutes } from '../../languages/templates/symfony.ts';
 import { append } from '../../resolve/unit.ts';
 import { expressionReader } from '../../syntax/expressions.ts';
+import { readJvm } from '../jvm/read.ts';
 import { readAspNet } from './aspnet.ts';
 import { readAxum } from './axum.ts';
 import { readDjango } from './django.ts';
-import { readKtor } from './ktor.ts';
+import { readKtor } from '../jvm/ktor.ts';
 import { readLaravel } from './laravel.ts';
 import { readRails } from './rails.ts';
 import { readRazor } from './razor.ts';
-import { readSpring } from './spring.ts';
 import type { Source, Statement } from './statement.ts';
 import { addRouteAnnotations, readSymfonyConfig } from './symfony.ts';
 import { readVapor } from './vapor.ts';
@@ -27,8 +27,8 @@ const READERS: Record<string, ((source: Source) => Statement[]) | undefined> = {
   php: (source) => (symfonyRoutes.path.test(source.path) ? readSymfonyConfig(source) : readLaravel(source)),
   ruby: readRails,
   python: readDjango,
-  java: readSpring,
-  kotlin: (source) => [...readKtor(source), ...readSpring(source)],
+  java: readJvm,
+  kotlin: (source) => [...readKtor(source), ...readJvm(source)],
   swift: readVapor,
 };
 
@@ -66,6 +66,7 @@ export function addStatements(facts: Facts, language: Language, root: Node, path
     root,
     path,
     text,
+    facts,
     read: expressionReader(language, new Map()),
     declarationOf,
     inlineHandler(node) {

@@ -1,5 +1,5 @@
 import type { Node } from 'web-tree-sitter';
-import type { Expression } from '../../facts/facts.ts';
+import type { Expression, Facts } from '../../facts/facts.ts';
 import type { ReadExpression } from '../../languages/language.ts';
 
 /**
@@ -29,6 +29,7 @@ export interface Source {
   root: Node;
   path: string;
   text: string;
+  facts: Facts;
   read: ReadExpression;
   /** The index of the declaration that a node with a name makes. */
   declarationOf(node: Node): number | undefined;

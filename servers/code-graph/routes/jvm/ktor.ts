@@ -4,7 +4,7 @@ import { parts } from '../../syntax/expressions.ts';
 import { verbOf } from '../arguments.ts';
 import { ANY_METHOD } from '../types.ts';
 import { type Call, kotlinCall } from './kotlin-calls.ts';
-import { descend, type Source, type Statement, statement, texts } from './statement.ts';
+import { descend, type Source, type Statement, statement, texts } from '../statements/statement.ts';
 
 const USES_KTOR = /\bio\.ktor\.(?:(?:server\.)?routing|(?:server\.)?resources)\b/;
 const ROUTE_TYPE = /^(?:Route|Routing)$/;

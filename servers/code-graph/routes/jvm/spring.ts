@@ -3,8 +3,9 @@ import type { Node } from 'web-tree-sitter';
 import type { Expression } from '../../facts/facts.ts';
 import { parts } from '../../syntax/expressions.ts';
 import { ANY_METHOD } from '../types.ts';
-import { type Call, kotlinCall } from './kotlin-calls.ts';
-import { descend, type Source, type Statement, statement, texts } from './statement.ts';
+import { callIn, FUNCTIONS, isLambda, isReference, type Step } from './calls.ts';
+import { kotlinCall } from './kotlin-calls.ts';
+import { descend, type Source, type Statement, statement, texts } from '../statements/statement.ts';
 
 const USES_ROUTERS = /\borg\.springframework\.web\.(?:reactive\.function\.server|servlet\.function)\b/;
 const DECLARES_ROUTES = /RouterFunction|\b(?:router|coRouter)\s*[({]/;
@@ -24,25 +25,18 @@ interface Match {
 
 const EVERY_REQUEST: Match[] = [{ paths: [] }];
 
-/** A call in either language. A trailing lambda is its last value. */
-type Step = Pick<Call, 'name' | 'receiver' | 'values'>;
-
-function callIn(node: Node): Step | undefined {
-  if (node.type === 'call_expression') {
-    const call = kotlinCall(node);
-    const values = call.lambda ? [...call.values, call.lambda] : call.values;
-    // A call of a predicate, as in `"/users" { … }`, gives it a handler.
-    if (runOn(node.firstChild) && !call.receiver)
-      return { name: 'invoke', receiver: node.firstChild, values: values.slice(-1) };
-    return /^["(]/.test(call.name) ? { name: 'invoke', receiver: call.callee, values } : { ...call, values };
-  }
+/** A call, or what Kotlin's routers use like one. */
+function stepIn(node: Node): Step | undefined {
   if (node.type === 'infix_expression') {
     const [receiver, name, value] = parts(node) as [Node, Node, Node];
     return { name: name.text, receiver, values: [value] };
   }
-  if (node.type !== 'method_invocation') return undefined;
-  const values = parts(node.childForFieldName('arguments'));
-  return { name: node.childForFieldName('name')!.text, receiver: node.childForFieldName('object'), values };
+  const call = callIn(node);
+  if (!call || node.type !== 'call_expression') return call;
+  // A call of a predicate, as in `"/users" { … }`, gives it a handler.
+  if (runOn(node.firstChild) && !call.receiver)
+    return { name: 'invoke', receiver: node.firstChild, values: call.values.slice(-1) };
+  return /^["(]/.test(call.name) ? { name: 'invoke', receiver: kotlinCall(node).callee, values: call.values } : call;
 }
 
 /** Kotlin's grammar takes a statement that starts with a parenthesis for a call of the statement before it. This gives both. */
@@ -53,25 +47,17 @@ function runOn(node: Node | null): { previous: Node; predicate: Node | undefined
   return { previous, predicate: suffix.firstChild!.firstNamedChild?.lastNamedChild ?? undefined };
 }
 
-function isLambda({ type }: Node): boolean {
-  return type.startsWith('lambda_');
-}
-
-function isReference({ type, lastChild }: Node): boolean {
-  return type.endsWith('_reference') || (type === 'navigation_expression' && lastChild!.text.startsWith('::'));
-}
-
 function isStep(name: string): boolean {
   return [VERB, GUARD, JOIN, OTHER_STEP].some((step) => step.test(name));
 }
 
 function isPredicate(node: Node): boolean {
-  return PREDICATE.test(callIn(node)?.name ?? '');
+  return PREDICATE.test(stepIn(node)?.name ?? '');
 }
 
 /** Whether a receiver may be a router or its builder. Java's HTTP client also has a `POST`, after other calls. */
 function mayBeRouter(receiver: Node | null): boolean {
-  const name = receiver ? callIn(receiver)?.name : undefined;
+  const name = receiver ? stepIn(receiver)?.name : undefined;
   return name === undefined || isStep(name);
 }
 
@@ -101,7 +87,7 @@ class RouterReader {
         this.locals.set((name?.firstNamedChild ?? name ?? node).text, this.read(node.lastNamedChild!, method));
         return true;
       }
-      const call = callIn(node);
+      const call = stepIn(node);
       const previous = runOn(call?.receiver ?? null)?.previous;
       if (previous) found.push(...this.read(previous, method));
       if (call) found.push(...this.call(node, call, method));
@@ -119,7 +105,7 @@ class RouterReader {
     }
     const found = this.read(node, method);
     const given = node.type === 'lambda_expression' ? node.childForFieldName('body')! : node;
-    const isMade = isReference(given) || callIn(given) !== undefined;
+    const isMade = isReference(given) || stepIn(given) !== undefined;
     if (found.length === 0 && isMade) return [statement('mount', given, [this.source.read(given)])];
     // The group keeps a router's filters to itself.
     return [statement('group', node, [], found)];
@@ -130,7 +116,7 @@ class RouterReader {
     if (!node) return EVERY_REQUEST;
     if (node.type === 'parenthesized_expression') return this.matches(node.firstNamedChild);
     if (runOn(node)) return this.matches(runOn(node)!.predicate);
-    const call = callIn(node);
+    const call = stepIn(node);
     if (!call) return node.type === 'prefix_expression' ? EVERY_REQUEST : [{ paths: [this.source.read(node)] }];
     const { name, receiver, values } = call;
     const [first] = values;
@@ -202,7 +188,7 @@ function below(paths: Expression[], at: Node, inner: Statement[]): Statement[] {
 
 export function readSpring(source: Source): Statement[] {
   if (!USES_ROUTERS.test(source.text)) return [];
-  return source.root.descendantsOfType(['method_declaration', 'function_declaration']).flatMap((node) => {
+  return source.root.descendantsOfType(FUNCTIONS).flatMap((node) => {
     const body = parts(node).find(({ type }) => type === 'block' || type === 'function_body');
     const found = body && DECLARES_ROUTES.test(node.text) ? new RouterReader(source).readFunction(body) : [];
     if (found.length === 0) return [];
