@@ -1,7 +1,7 @@
 import { familyOf } from '../languages/registry.ts';
 import type { Language } from '../languages/language.ts';
 import { constantPath, isConstantName, isNamespace } from './constants.ts';
-import { type Declaration, Flag, lastName, storedField } from './facts.ts';
+import { type Declaration, Flag, isCompound, lastName, storedField } from './facts.ts';
 
 /** A pseudo-member that stands for the interfaces which an extension, such as a Rust `impl`, adds to a type. */
 export const BASES = '<bases>';
@@ -15,6 +15,8 @@ export const globalKey = {
   extension: (family: string, name: string) => `${family}+${name}`,
   stored: (family: string, field: string) => `${family}=${field}`,
   requirement: (family: string, method: string) => `${family}?${method}`,
+  /** A route statement whose name starts with `@`, such as a setting for the whole application. */
+  statement: (name: string) => name,
   sharedImports: (family: string) => `${family}*`,
 };
 
@@ -54,6 +56,11 @@ export function forEachGlobal(
   language: Language,
   visit: (key: string, index: number) => void,
 ): void {
+  for (let index = declarations.length - 1; declarations[index]!.kind === 'route'; index--) {
+    const { value } = declarations[index]!;
+    if (isCompound(value) && value[0] === 'keyword' && value[2].startsWith('@'))
+      visit(globalKey.statement(value[2]), index);
+  }
   if (language.crossFile?.modules === 'constants') return forEachConstant(declarations, visit);
   const isShared = sharesNamespaces(language);
   if (!isShared && language.crossFile?.modules !== 'rust') return;

@@ -6,7 +6,6 @@ import { named } from '../../resolve/values.ts';
 import { handlersOf, itemsOf, nodesOf, pathText } from '../arguments.ts';
 import { guardsOf } from '../guards.ts';
 import { COMPUTED, joinRoute, type RouteFile } from '../types.ts';
-import { conventionalRouter } from './aspnet.ts';
 import { statementsOf, type StoredStatement, subjectOf } from './stored-statements.ts';
 
 const MAX_PATH_DEPTH = 8;
@@ -185,9 +184,6 @@ function addStatement(file: RouteFile, outer: Group, statement: StoredStatement)
     } else if (name === 'alias') {
       const nodes = guardsOf({ resolver, from }, values.slice(1));
       if (nodes.length > 0) routing.guards.push({ router: aliasKey(framework, textOf(first) ?? ''), nodes });
-    } else if (name === 'conventional') {
-      const child = conventionalRouter(Boolean(textOf(second)));
-      routing.mounts.push({ parent: router, child, prefix: joinRoute(prefix, textOf(first) ?? '') });
     }
     return undefined;
   });

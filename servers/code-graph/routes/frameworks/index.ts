@@ -2,17 +2,16 @@ import { findGoRoutes } from '../go.ts';
 import { findAnnotatedRoutes } from '../jvm/controllers.ts';
 import { findPathPrefixes } from '../jvm/path-prefixes.ts';
 import type { RouteFile } from '../types.ts';
-import { findControllerRoutes } from './aspnet.ts';
+import { ASPNET_FINDERS } from '../aspnet/find.ts';
 import { findDjangoRoutes } from './django.ts';
 import { findGroupedRoutes } from './groups.ts';
-import { findRailsRoutes } from './rails.ts';
-import { findRazorHandlers, findRazorPages } from './razor.ts';
+import { findRailsRoutes } from '../ruby/rails.ts';
 import { findGraphqlRoutes } from './graphql.ts';
 import { findGrpcRoutes } from './grpc.ts';
 import { findNextRoutes } from './next.ts';
 import { findNuxtRoutes } from './nuxt.ts';
 import { findSvelteKitRoutes } from './sveltekit.ts';
-import { findSymfonyConfig } from './symfony.ts';
+import { findSymfonyConfig } from '../php/symfony.ts';
 import { findTrpcRoutes } from './trpc.ts';
 import { findViewSetActions } from './view-sets.ts';
 
@@ -22,7 +21,7 @@ const BY_FAMILY: Record<string, Finder[] | undefined> = {
   javascript: [findNextRoutes, findSvelteKitRoutes, findNuxtRoutes, findTrpcRoutes],
   rust: [(file) => findGroupedRoutes(file, 'axum')],
   php: [findSymfonyConfig, (file) => findGroupedRoutes(file, 'laravel')],
-  csharp: [findControllerRoutes, findRazorPages, findRazorHandlers, (file) => findGroupedRoutes(file, 'aspnet')],
+  csharp: ASPNET_FINDERS,
   python: [findDjangoRoutes, findViewSetActions],
   go: [findGoRoutes],
   java: [findAnnotatedRoutes, findPathPrefixes, (file) => findGroupedRoutes(file, 'ktor')],

@@ -1,4 +1,5 @@
-import { type Expression, isCompound } from '../../facts/facts.ts';
+import { type Expression, Flag, isCompound } from '../../facts/facts.ts';
+import { globalKey } from '../../facts/globals.ts';
 import type { Entity, Unit } from '../../resolve/unit.ts';
 import type { Resolver } from '../../resolve/values.ts';
 
@@ -29,6 +30,27 @@ export function statementsOf({ project }: Resolver, unit: Unit): StoredStatement
   // They are the last of a file's declarations.
   if (unit.entities.at(-1)!.kind !== 'route') return [];
   return project.tracker.memoize(unit, '<statements>', () => readStatements(unit)) ?? [];
+}
+
+/** The outermost statements of this name, which starts with `@`, from all files but tests. */
+export function statementsNamed(resolver: Resolver, name: string): StoredStatement[] {
+  const { project } = resolver;
+  return project
+    .filesWithGlobal(globalKey.statement(name))
+    .flatMap((file) => statementsOf(resolver, project.unit(file)))
+    .filter((one) => one.name === name && !(one.entity.unit.file.flags & Flag.test));
+}
+
+/** Of the statements that several applications in one repository make, those that share the most folders with a file. */
+export function nearestTo<Found extends Pick<StoredStatement, 'entity'>>({ path }: Unit, all: Found[]): Found[] {
+  const folders = path.split('/').slice(0, -1);
+  const shared = all.map(({ entity }) => {
+    const others = entity.unit.path.split('/');
+    const differing = folders.findIndex((folder, at) => folder !== others[at]);
+    return differing < 0 ? folders.length : differing;
+  });
+  const most = Math.max(...new Set(shared));
+  return all.filter((_, at) => shared[at] === most);
 }
 
 /** The declaration that a statement such as `controller CLASS` is about. */

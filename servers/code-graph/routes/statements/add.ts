@@ -2,20 +2,18 @@ import type { Node } from 'web-tree-sitter';
 import { declare, type Facts, isFunction } from '../../facts/facts.ts';
 import { ANONYMOUS } from '../../facts/finish.ts';
 import type { Language } from '../../languages/language.ts';
-import { RAZOR_FILE } from '../../languages/templates/razor.ts';
 import { symfonyRoutes } from '../../languages/templates/symfony.ts';
 import { append } from '../../resolve/unit.ts';
 import { expressionReader } from '../../syntax/expressions.ts';
 import { readJvm } from '../jvm/read.ts';
-import { readAspNet } from './aspnet.ts';
 import { readAxum } from './axum.ts';
 import { readDjango } from './django.ts';
 import { readKtor } from '../jvm/ktor.ts';
-import { readLaravel } from './laravel.ts';
-import { readRails } from './rails.ts';
-import { readRazor } from './razor.ts';
+import { readAspNet } from '../aspnet/read.ts';
+import { readLaravel } from '../php/read-routers.ts';
+import { readRails } from '../ruby/read.ts';
 import type { Source, Statement } from './statement.ts';
-import { addRouteAnnotations, readSymfonyConfig } from './symfony.ts';
+import { addRouteAnnotations, readSymfonyConfig } from '../php/read-symfony.ts';
 import { readVapor } from './vapor.ts';
 
 const MAX_STATEMENTS = 100_000;
@@ -23,7 +21,7 @@ const MAX_STATEMENTS = 100_000;
 /** Each reader first checks the text, so that a file without routes costs no walk of its tree. */
 const READERS: Record<string, ((source: Source) => Statement[]) | undefined> = {
   rust: readAxum,
-  csharp: (source) => (RAZOR_FILE.test(source.path) ? readRazor(source) : readAspNet(source)),
+  csharp: readAspNet,
   php: (source) => (symfonyRoutes.path.test(source.path) ? readSymfonyConfig(source) : readLaravel(source)),
   ruby: readRails,
   python: readDjango,

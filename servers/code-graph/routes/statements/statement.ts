@@ -1,5 +1,5 @@
 import type { Node } from 'web-tree-sitter';
-import type { Expression, Facts } from '../../facts/facts.ts';
+import { type Expression, type Facts, isCompound } from '../../facts/facts.ts';
 import type { ReadExpression } from '../../languages/language.ts';
 
 /**
@@ -43,6 +43,12 @@ export function statement(name: string, node: Node, values: Expression[] = [], c
 
 export function texts(items: readonly string[]): Expression {
   return ['list', ...items.map((item): Expression => ['text', item])];
+}
+
+/** A path in which a computed start is marked like any other computed part. */
+export function marked(path: Expression): Expression {
+  if (isCompound(path) && path[0] === 'text') return path;
+  return ['template', ['text', ''], ...(isCompound(path) && path[0] === 'template' ? path.slice(1) : [path])];
 }
 
 /** One call of a chain such as `a.b().c()`. */

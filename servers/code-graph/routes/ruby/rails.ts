@@ -3,9 +3,9 @@ import type { Entity, Unit } from '../../resolve/unit.ts';
 import { instance, type Resolver } from '../../resolve/values.ts';
 import { nodesOf, positional, textsIn } from '../arguments.ts';
 import type { RouteFile } from '../types.ts';
-import { lineageOf } from './lineage.ts';
-import { allows, Mapper, optionsOf, type RailsRoute } from './rails-mapper.ts';
-import { statementsOf, type StoredStatement, subjectOf } from './stored-statements.ts';
+import { lineageOf } from '../frameworks/lineage.ts';
+import { allows, Mapper, optionsOf, type RailsRoute } from './mapper.ts';
+import { statementsOf, type StoredStatement, subjectOf } from '../frameworks/stored-statements.ts';
 
 function statementsAt(resolver: Resolver, path: string): StoredStatement[] {
   const file = resolver.project.file(path);

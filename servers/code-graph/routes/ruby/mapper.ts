@@ -5,7 +5,7 @@ import type { Entity } from '../../resolve/unit.ts';
 import { itemsOf, positional, textsIn, verbOf } from '../arguments.ts';
 import { plural, singular } from '../inflection.ts';
 import { ANY_METHOD } from '../types.ts';
-import type { StoredStatement } from './stored-statements.ts';
+import type { StoredStatement } from '../frameworks/stored-statements.ts';
 
 const MAX_STEPS = 200_000;
 const MAX_DEPTH = 100;

@@ -1,7 +1,7 @@
 import type { Node } from 'web-tree-sitter';
 import { type Expression, isCompound, textOf } from '../../facts/facts.ts';
 import { singular } from '../inflection.ts';
-import { type Statement, statement, texts } from './statement.ts';
+import { type Statement, statement, texts } from '../statements/statement.ts';
 
 /** The arguments of a chain's calls, such as `only`, by the name of the call. */
 export type Attributes = Record<string, Expression[] | undefined>;

@@ -1,21 +1,29 @@
 // The routes of Razor Pages and Blazor. A page's handlers are in its `@functions`, or in the file beside it, `Page.cshtml.cs`.
-import { Flag, textOf } from '../../facts/facts.ts';
+import { Flag } from '../../facts/facts.ts';
 import { RAZOR_FILE } from '../../languages/templates/razor.ts';
 import type { Unit } from '../../resolve/unit.ts';
-import { joinRoute, type RouteFile } from '../types.ts';
-import { statementsOf } from './stored-statements.ts';
+import { COMPUTED, joinRoute, type RouteFile } from '../types.ts';
+import { nearestTo, statementsNamed, statementsOf } from '../frameworks/stored-statements.ts';
+import { markedText } from './values.ts';
 
 const PAGE_FILE = /(?:^|\/)(?:Areas\/([^/]+)\/)?Pages\/(.*)\.cshtml$/;
 const HANDLER = /^On(Get|Post|Put|Patch|Delete|Head|Options)([A-Z]\w*?)??(?:Async)?$/;
 
-function pagesOf({ resolver }: RouteFile, unit: Unit): { path: string; line: number }[] {
+function pagesOf(file: RouteFile, unit: Unit): { path: string; line: number }[] {
   const [, area = '', name] = PAGE_FILE.exec(unit.path) ?? [];
-  return statementsOf(resolver, unit).flatMap(({ values, entity: { line } }) => {
-    const template = textOf(values[0])?.replace(/^~/, '') ?? '';
-    if (template.startsWith('/')) return [{ path: template, line }];
+  const pages = statementsOf(file.resolver, unit).flatMap(({ values, entity }) => {
+    const [template, line] = [markedText(file, values[0], entity).replace(/^~/, ''), entity.line];
+    if (template.startsWith('/') || template === COMPUTED) return [{ path: template, line }];
     if (name === undefined) return [];
     return [{ path: joinRoute(joinRoute(area, name.replace(/(?:^|\/)Index$/, '')), template), line }];
   });
+  if (!pages[0] || name === undefined) return pages;
+  const added = statementsNamed(file.resolver, '@page').flatMap(({ values, entity }) => {
+    const [page, path, pageArea = ''] = values.map((value) => markedText(file, value, entity));
+    return `${pageArea}${page}`.toLowerCase() === `${area}/${name}`.toLowerCase() ? [{ path: path!, entity }] : [];
+  });
+  const { line } = pages[0];
+  return [...pages, ...nearestTo(unit, added).map(({ path }) => ({ path: path.replace(/^~/, ''), line }))];
 }
 
 /** A handler's name goes where the template has a place for it, or else into the query. */

@@ -1,7 +1,7 @@
 import type { Expression, Facts } from '../../facts/facts.ts';
 import { pathFromRoot } from '../../syntax/expressions.ts';
 import { ANY_METHOD } from '../types.ts';
-import { type Source, type Statement, texts } from './statement.ts';
+import { type Source, type Statement, texts } from '../statements/statement.ts';
 
 /** Another `type` is a package's loader, to which `resource: .` is no folder. */
 const FILE_LOADER = /^(?:attribute|annotation|ya?ml|directory|glob|)$/;

@@ -1,7 +1,7 @@
 import type { Node } from 'web-tree-sitter';
 import { type Expression, textOf } from '../../facts/facts.ts';
 import { attach, parts } from '../../syntax/expressions.ts';
-import { descend, LoopLimit, type Source, type Statement, statement } from './statement.ts';
+import { descend, LoopLimit, type Source, type Statement, statement } from '../statements/statement.ts';
 
 const ROUTES_FILE = /(?:^|\/)config\/routes(?:\/.*)?\.rb$/;
 const DRAWS = /\.routes\.(?:draw|append|prepend)\b/;

@@ -2,8 +2,17 @@ import type { Node } from 'web-tree-sitter';
 import { type Expression, isCompound, textOf } from '../../facts/facts.ts';
 import { parts } from '../../syntax/expressions.ts';
 import { ANY_METHOD } from '../types.ts';
-import { type Attributes, resourceRoutes } from './laravel-resources.ts';
-import { descend, type Link, linksOf, LoopLimit, type Source, type Statement, statement, texts } from './statement.ts';
+import { type Attributes, resourceRoutes } from './resources.ts';
+import {
+  descend,
+  type Link,
+  linksOf,
+  LoopLimit,
+  type Source,
+  type Statement,
+  statement,
+  texts,
+} from '../statements/statement.ts';
 
 const HAS_ROUTES = /\bRoute::|->with(?:Routing|Middleware)\(|extends HttpKernel|\$router->/;
 const ROUTER = /^(?:[\w\\]*\\)?Route$|^\$router$/;

@@ -6,8 +6,8 @@ import type { FileEntry } from '../../store/catalog.ts';
 import { textsIn } from '../arguments.ts';
 import { routerKey } from '../routers.ts';
 import type { RouteFile } from '../types.ts';
-import { handlerOf } from './groups.ts';
-import { statementsOf } from './stored-statements.ts';
+import { handlerOf } from '../frameworks/groups.ts';
+import { statementsOf } from '../frameworks/stored-statements.ts';
 
 /** A resource is a file or a folder, relative to the YAML or to a bundle. Of a glob, only the folder counts. */
 function filesOf({ resolver: { project }, unit }: RouteFile, resource: string): FileEntry[] {

@@ -1,0 +1,83 @@
+import type { Node } from 'web-tree-sitter';
+import { type Expression, isCompound, template } from '../../facts/facts.ts';
+import { parts } from '../../syntax/expressions.ts';
+import type { Link, Source } from '../statements/statement.ts';
+
+/** A path may be joined from constants. */
+export function pathOf(source: Source, node: Node | null | undefined): Expression {
+  switch (node?.type) {
+    case 'binary_expression':
+    case 'interpolated_string_expression': {
+      // Of `configured ?? "/default"`, only the default is known.
+      if (node.childForFieldName('operator')?.type === '??') return pathOf(source, node.lastNamedChild);
+      const pieces = parts(node).filter(({ type }) => !type.startsWith('interpolation_'));
+      return template(pieces.map((part) => pathOf(source, part)));
+    }
+    case 'interpolation':
+      return pathOf(
+        source,
+        parts(node).find(({ type }) => type !== 'interpolation_brace'),
+      );
+    case 'string_content':
+      return ['text', node.text.replace(/([{}])\1/g, '$1')];
+    case 'integer_literal':
+      return ['text', node.text];
+    case 'typeof_expression':
+      return source.read(node.lastNamedChild);
+    default: {
+      if (node && /^[sS]tring\.Empty$/.test(node.text)) return ['text', ''];
+      const name = node && /^nameof\((?:.*\.)?(\w+)\)$/.exec(node.text)?.[1];
+      return name ? ['text', name] : source.read(node);
+    }
+  }
+}
+
+/** The arguments of a call or an attribute. One that has a name, as in `template: "a"` or `Route = "a"`, is a `keyword`. */
+export function argumentsOf(source: Source, list: Node | null | undefined): Expression[] {
+  return parts(list).map((argument) => {
+    const name = /^(\w+)\s*[:=]/.exec(argument.text)?.[1];
+    const written = parts(argument).at(-1);
+    const value = pathOf(source, written?.type === 'assignment_expression' ? written.lastNamedChild : written);
+    return name ? ['keyword', value, name] : value;
+  });
+}
+
+export function linkOf(node: Node): Link | undefined {
+  const callee = node.type === 'invocation_expression' ? node.firstChild : null;
+  if (callee?.type !== 'member_access_expression') return undefined;
+  const at = callee.lastChild!;
+  const values = parts(node.lastChild).map((argument) => argument.lastChild!);
+  return { name: at.text.replace(/<[^]*/, ''), at, receiver: callee.firstChild!, values };
+}
+
+/** The argument for a parameter, by its position or by one of its names. */
+export function argumentOf({ values }: Link, position: number, ...names: string[]): Node | undefined {
+  const nameOf = ({ parent }: Node): string | undefined => parent!.childForFieldName('name')?.text;
+  const placed = values[position];
+  return values.find((one) => names.includes(nameOf(one) ?? '')) ?? (placed && !nameOf(placed) ? placed : undefined);
+}
+
+export function typeArgumentOf(source: Source, name: Node): Expression {
+  const written = source.read(name);
+  return isCompound(written) && written[0] === 'generic' ? (written[2] ?? null) : null;
+}
+
+export function childOf(node: Node | null | undefined, type: string): Node | undefined {
+  return parts(node).find((part) => part.type === type);
+}
+
+/** The HTTP methods that a piece of code names. */
+export function verbsIn(node: Node | null | undefined): string[] {
+  return node?.text.toUpperCase().match(/\b(?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)\b/g) ?? [];
+}
+
+/** The nodes of a type around each match of a pattern. Unlike a walk of the tree, it costs nothing where there is none. */
+export function nodesAt({ root }: Source, pattern: RegExp, type: string): Node[] {
+  const found = new Map<number, Node>();
+  for (const { index } of root.text.matchAll(pattern)) {
+    let node = root.descendantForIndex(root.startIndex + index);
+    while (node && node.type !== type) node = node.parent;
+    if (node) found.set(node.id, node);
+  }
+  return [...found.values()];
+}
