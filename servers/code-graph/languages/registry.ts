@@ -1,13 +1,14 @@
 import { CROSS_FILE_LANGUAGES } from './cross-file.ts';
 import type { Language } from './language.ts';
+import { routeConfig } from './php/route-config.ts';
 import { SYNTAX_ONLY_LANGUAGES } from './syntax-only.ts';
 
 export const LANGUAGES: readonly Language[] = [...CROSS_FILE_LANGUAGES, ...SYNTAX_ONLY_LANGUAGES];
 
-const byName = new Map(LANGUAGES.map((language) => [language.name, language]));
+const byName = new Map([...LANGUAGES, routeConfig].map((language) => [language.name, language]));
 const byExtension = new Map(LANGUAGES.flatMap((language) => language.extensions.map((end) => [end, language])));
 const byFileName = new Map(LANGUAGES.flatMap((language) => (language.fileNames ?? []).map((name) => [name, language])));
-const withTemplates = LANGUAGES.filter(({ template }) => template);
+const withTemplates = [...LANGUAGES, routeConfig].filter(({ template }) => template);
 
 export function languageNamed(name: string): Language | undefined {
   return byName.get(name);

@@ -2,7 +2,7 @@ import { lastName, type Reference } from '../facts/facts.ts';
 import { keepsArguments } from '../facts/route-calls.ts';
 import { append, type Entity, type Unit } from '../resolve/unit.ts';
 import type { Resolver } from '../resolve/values.ts';
-import { findSymfonyRoutes } from './annotations.ts';
+import { findSymfonyRoutes } from './php/attributes.ts';
 import { findFrameworkRoutes } from './frameworks/index.ts';
 import { findJavaScriptRoutes, findPassedRouters } from './javascript.ts';
 import { findPythonRoutes } from './python.ts';

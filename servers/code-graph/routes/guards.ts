@@ -10,6 +10,7 @@ const ENTRY_METHODS = [
   'transform',
   'use',
   'handle',
+  'process',
   'dispatch',
   '__call__',
   'call',

@@ -12,7 +12,6 @@ import {
 import { lastQuoted } from '../import-paths.ts';
 import type { Language } from '../language.ts';
 import { blade } from '../templates/blade.ts';
-import { symfonyRoutes } from '../templates/symfony.ts';
 import { applyDocblocks } from './docblocks.ts';
 import { expressions } from './expressions.ts';
 import { imports } from './names.ts';
@@ -104,10 +103,7 @@ export const php: Language = {
   selfNames: ['static'],
   importPath: (expression) => `./${lastQuoted(expression)}`,
   refine,
-  template: {
-    path: new RegExp(`${blade.path.source}|${symfonyRoutes.path.source}`),
-    program: (source, path) => (blade.path.test(path) ? blade : symfonyRoutes).program(source, path),
-  },
+  template: blade,
   crossFile: {
     modules: 'namespace',
     callOperator: '__invoke',

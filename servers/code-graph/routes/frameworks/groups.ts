@@ -30,7 +30,11 @@ function aliasKey(framework: string, name: string): string {
 function classNamed({ resolver: { project }, unit }: RouteFile, written: string): Entity | undefined {
   const path = written.replace(/\\+/g, '/').replace(/^\/?(?:App\/)?/, '');
   const usual = project.filesEndingIn(`Http/Controllers/${path}.php`);
-  const files = usual.length > 0 ? usual : project.filesEndingIn(`${path}.php`);
+  // A namespace's first parts need not be folders, and its folders may be in lower case.
+  const ending = `/${path.split('/').slice(-2).join('/')}.php`.toLowerCase();
+  const namesakes = usual.length > 0 ? usual : project.filesEndingIn(`${path.replace(/.*\//, '')}.php`);
+  const whole = namesakes.filter((one) => `/${one.path}`.endsWith(`/${path}.php`));
+  const files = whole.length > 0 ? whole : namesakes.filter((one) => `/${one.path}`.toLowerCase().endsWith(ending));
   const [file] = usual.length > 0 || files.length === 1 ? nearestFirst(files, unit.path) : [];
   return file && project.membersNamed(project.unit(file).file, path.replace(/.*\//, ''))?.[0];
 }
@@ -190,8 +194,12 @@ function addStatement(file: RouteFile, outer: Group, statement: StoredStatement)
   if (group) for (const child of children) addStatement(file, group, child);
 }
 
-export function findGroupedRoutes(file: RouteFile, usual: string): void {
-  for (const statement of statementsOf(file.resolver, file.unit)) {
+export function findGroupedRoutes(
+  file: RouteFile,
+  usual: string,
+  statements = statementsOf(file.resolver, file.unit),
+): void {
+  for (const statement of statements) {
     if (statement.name !== 'group') continue;
     const framework = textOf(statement.values[1]) ?? usual;
     let holder = statement.entity;

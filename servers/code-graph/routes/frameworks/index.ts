@@ -11,6 +11,7 @@ import { findGrpcRoutes } from './grpc.ts';
 import { findNextRoutes } from './next.ts';
 import { findNuxtRoutes } from './nuxt.ts';
 import { findSvelteKitRoutes } from './sveltekit.ts';
+import { findPhpRoutes } from '../php/find.ts';
 import { findSymfonyConfig } from '../php/symfony.ts';
 import { findTrpcRoutes } from './trpc.ts';
 import { findViewSetActions } from './view-sets.ts';
@@ -20,7 +21,7 @@ type Finder = (file: RouteFile) => void;
 const BY_FAMILY: Record<string, Finder[] | undefined> = {
   javascript: [findNextRoutes, findSvelteKitRoutes, findNuxtRoutes, findTrpcRoutes],
   rust: [(file) => findGroupedRoutes(file, 'axum')],
-  php: [findSymfonyConfig, (file) => findGroupedRoutes(file, 'laravel')],
+  php: [findSymfonyConfig, findPhpRoutes],
   csharp: ASPNET_FINDERS,
   python: [findDjangoRoutes, findViewSetActions],
   go: [findGoRoutes],

@@ -2,7 +2,6 @@ import type { Node } from 'web-tree-sitter';
 import { declare, type Facts, isFunction } from '../../facts/facts.ts';
 import { ANONYMOUS } from '../../facts/finish.ts';
 import type { Language } from '../../languages/language.ts';
-import { symfonyRoutes } from '../../languages/templates/symfony.ts';
 import { append } from '../../resolve/unit.ts';
 import { expressionReader } from '../../syntax/expressions.ts';
 import { readJvm } from '../jvm/read.ts';
@@ -10,10 +9,11 @@ import { readAxum } from './axum.ts';
 import { readDjango } from './django.ts';
 import { readKtor } from '../jvm/ktor.ts';
 import { readAspNet } from '../aspnet/read.ts';
-import { readLaravel } from '../php/read-routers.ts';
+import { addRouteAnnotations } from '../php/attributes.ts';
+import { readPhp } from '../php/read.ts';
 import { readRails } from '../ruby/read.ts';
 import type { Source, Statement } from './statement.ts';
-import { addRouteAnnotations, readSymfonyConfig } from '../php/read-symfony.ts';
+import { readSymfonyConfig } from '../php/read-symfony-files.ts';
 import { readVapor } from './vapor.ts';
 
 const MAX_STATEMENTS = 100_000;
@@ -22,7 +22,8 @@ const MAX_STATEMENTS = 100_000;
 const READERS: Record<string, ((source: Source) => Statement[]) | undefined> = {
   rust: readAxum,
   csharp: readAspNet,
-  php: (source) => (symfonyRoutes.path.test(source.path) ? readSymfonyConfig(source) : readLaravel(source)),
+  php: readPhp,
+  'route-config': readSymfonyConfig,
   ruby: readRails,
   python: readDjango,
   java: readJvm,

@@ -82,3 +82,44 @@ test('Symfony: routes and prefixes in YAML, where the last import of a file coun
     { 'config/routes.yaml': CONFIGURED['config/routes.yaml'].replace('/api', '/v2') },
   ]);
 });
+
+const MIXED = {
+  'config/routes.php': `<?php use App\\Blog; use Symfony\\Component\\Routing\\Loader\\Configurator\\RoutingConfigurator;
+return function (RoutingConfigurator $routes) {
+  $routes->add('all', '/all')->controller([Blog::class, 'all'])->methods(['GET']);
+  $admin = $routes->collection('admin_')->prefix('/admin');
+  $admin->add('one', ['en' => '/one', 'nl' => '/een'])->controller('App\\Blog::one');
+  $routes->import('@ShopBundle/Resources/config/routing.xml')->prefix('/shop');
+};`,
+  'src/ShopBundle.php': '<?php class ShopBundle {}',
+  'src/Resources/config/routing.xml': `<routes>
+  <!-- <route id="gone" path="/gone"/> -->
+  <route id="a" path="/cart" methods="GET|POST"><default key="_controller">App\\Blog::all</default></route>
+  <import resource="../../Rest.php" type="attribute" prefix="/rest"/>
+</routes>`,
+  'config/more_routes/flow.yaml': "flow: { path: '/flow/{id}', controller: App\\Blog::one, methods: [PUT] }",
+  'src/Blog.php': '<?php namespace App; class Blog { function all() {} function one() {} }',
+  'src/Rest.php': `<?php namespace App; use FOS\\RestBundle\\Controller\\Annotations as Rest; use OpenApi\\Attributes as OA;
+class Api { const ID = '/{id}';
+  #[Rest\\Get('/tags' . self::ID), OA\\Get(path: '/described')] function one() {}
+  /** @Rest\\Post("/tags") */
+  function add() {} }`,
+};
+
+test('Symfony: configuration in PHP, XML and flow-style YAML, and FOSRestBundle', async () => {
+  const repository = await indexed(MIXED);
+  expect(routes(repository)).toEqual([
+    'ANY /admin/een > Blog.one',
+    'ANY /admin/one > Blog.one',
+    'GET /all > Blog.all',
+    'GET /shop/cart > Blog.all',
+    'GET /shop/rest/tags/{id} > Api.one',
+    'POST /shop/cart > Blog.all',
+    'POST /shop/rest/tags > Api.add',
+    'PUT /flow/{id} > Blog.one',
+  ]);
+  expect(repository.database.prepare("SELECT path FROM files WHERE language = 'php'").all()).toHaveLength(4);
+  await expectSameAfter(repository, MIXED, [
+    { 'config/routes.php': MIXED['config/routes.php'].replace('/shop', '/s') },
+  ]);
+});
