@@ -161,7 +161,7 @@ export class Project {
   }
 
   /** The declaration of a node that `guesses` gave. */
-  entityOf({ id }: Guess): Entity {
+  entityOf({ id }: Pick<Guess, 'id'>): Entity {
     const { entities } = this.unit(this.catalog.byId.get(Math.floor(id / SLOTS_PER_FILE))!);
     const entity = entities.find(({ node }) => node === id)!;
     this.dependOn(entity);

@@ -1,5 +1,6 @@
 import { append } from '../resolve/unit.ts';
 import { withImplementations } from './operations.ts';
+import { withArguments } from './parameters.ts';
 import { type Guard, type Guarded, joinRoute, type Mount, type Route, type Routing } from './types.ts';
 
 /** A router that is mounted under more prefixes than this shows its routes under the first ones only. */
@@ -39,7 +40,7 @@ function versionsOf({ versions = [] }: Route, versioning: Mount['versioning']): 
 }
 
 /** These serve a mounted '/' at the prefix itself. */
-const INDEX_AT_PREFIX = /^(?:express|fastify|hono|axum|laravel|aspnet|rails|chi|fiber|ktor|vapor)$/;
+const INDEX_AT_PREFIX = /^(?:express|fastify|hono|axum|laravel|aspnet|rails|chi|fiber|ktor|vapor|hummingbird|javalin)$/;
 
 function pathUnder(prefix: string, { framework, path }: Route): string {
   const whole = path === '/' && prefix !== '' && INDEX_AT_PREFIX.test(framework) ? prefix : joinRoute(prefix, path);
@@ -48,7 +49,8 @@ function pathUnder(prefix: string, { framework, path }: Route): string {
 }
 
 /** Gives each file's routes their full paths and their guards, using the mounts and guards from all files. */
-export function mountRoutes(files: readonly Routing[]): MountedRoute[][] {
+export function mountRoutes(declared: readonly Routing[]): MountedRoute[][] {
+  const files = withArguments(declared);
   const mounts = new Map<string, InFile<Mount>[]>();
   const guards = new Map<string, InFile<Guard>[]>();
   const children = new Set(files.flatMap((routing) => routing.mounts.map(({ child }) => child)));

@@ -61,6 +61,9 @@ export interface Mount extends Guarded {
   versioning?: { prefix: string; defaults: string[] };
   /** It counts only if no other mount has this child. */
   byDefault?: boolean;
+  /** For a child with parameters, what the call gives for them, and the handlers that it passes: see `parameters.ts`. */
+  values?: Record<string, string>;
+  handlers?: number[];
   /** It counts only if its parent is mounted. */
   ifMounted?: boolean;
 }

@@ -17,7 +17,7 @@
 [(anonymous_function) (function_type) (lambda_literal)] @definition.function @detail
 
 (parameter . (simple_identifier) @name (_) @type .) @definition.parameter
-(function_value_parameters (parameter . (simple_identifier) @name) @definition.parameter . "=" @flag.optional)
+(function_value_parameters (parameter . (simple_identifier) @name) @definition.parameter . "=" @flag.optional . (string_literal)? @value)
 (function_value_parameters
   (parameter_modifiers (parameter_modifier "vararg" @flag.rest)) . (parameter . (simple_identifier) @name) @definition.parameter)
 (function_type_parameters [(user_type) (nullable_type)] @type @definition.parameter)

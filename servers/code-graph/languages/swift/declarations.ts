@@ -80,12 +80,21 @@ export function typeAlias(node: Node, context: Context): void {
   context.facts.declarations[scope]!.type = readType(node.lastNamedChild, { ...context, scope });
 }
 
+/** A string literal that may be a part of a route's path. */
+function plainText(node: Node | undefined): Expression {
+  const text = node?.type === 'line_string_literal' ? /^"([\w:/.{}*-]{0,80})"$/.exec(node.text)?.[1] : undefined;
+  return text === undefined ? null : ['text', text];
+}
+
 export function enumEntry(node: Node, context: Context): void {
-  for (const part of parts(node)) {
-    if (part.type === 'simple_identifier')
-      context.facts.declare('field', nameOf(part), context.scope, part, { value: SELF, flags: Flag.static });
-    else context.visit(part, context);
-  }
+  const children = parts(node);
+  children.forEach((part, at) => {
+    if (part.type !== 'simple_identifier') return void context.visit(part, context);
+    // A raw value may be a part of a route's path. As a type, it adds nothing to the `either`.
+    const raw = plainText(children[at + 1]);
+    const value: Expression = raw ? ['either', SELF, raw] : SELF;
+    context.facts.declare('field', nameOf(part), context.scope, part, { value, flags: Flag.static });
+  });
 }
 
 /** A parameter's label is kept as its `owner`. Returns its index. */
@@ -158,7 +167,9 @@ function property([pattern, ...rest]: Node[], node: Node, outer: Context): void 
     if (isType(part)) declaration.type = readType(part, context);
     else {
       const value = context.visit(part, context, declaration.type);
-      if (declaration.type === null) declaration.value ??= value;
+      const text = plainText(part);
+      if (text) [declaration.type, declaration.value] = [declaration.type ?? 'String', text];
+      else if (declaration.type === null) declaration.value ??= value;
     }
   }
 }

@@ -1,17 +1,21 @@
-// The routes of Axum, Laravel, Ktor, Vapor, Spring's functional routers and ASP.NET's minimal APIs, from the statements that they share.
+// The routes of the frameworks that nest groups of routes, from the statements that they share.
 import { folderOf, foldersAbove, nearestFirst, resolvePath } from '../../discovery/paths.ts';
-import { type Expression, Flag, isCompound, isFunction, textOf } from '../../facts/facts.ts';
-import type { Entity } from '../../resolve/unit.ts';
-import { named } from '../../resolve/values.ts';
-import { handlersOf, itemsOf, nodesOf, pathText } from '../arguments.ts';
+import { type Expression, Flag, isCompound, isFunction, lastName, textOf } from '../../facts/facts.ts';
+import { enclosingNode, type Entity } from '../../resolve/unit.ts';
+import { declaredParameters } from '../../resolve/calls.ts';
+import { named, type Resolver } from '../../resolve/values.ts';
+import { handlersOf, itemsOf, nodesOf } from '../arguments.ts';
+import { MAX_PATH_DEPTH, pathOf, type Paths, statementAbout } from '../components.ts';
 import { guardsOf } from '../guards.ts';
+import { blockKey, parameterMark } from '../parameters.ts';
 import { COMPUTED, joinRoute, type RouteFile } from '../types.ts';
-import { statementsOf, type StoredStatement, subjectOf } from './stored-statements.ts';
+import { lineageOf } from './lineage.ts';
+import { statementsOf, type StoredStatement } from './stored-statements.ts';
 
-const MAX_PATH_DEPTH = 8;
-
-/** The paths that a call passes, by the labels of their parameters. */
-type Paths = ReadonlyMap<string, string>;
+/** The name under which a function is given a block of routes. */
+const BLOCK = '';
+/** The router of Vapor's collections that are registered from a list which is not known. */
+const ANY_COLLECTION = 'vapor collection';
 
 interface Group {
   framework: string;
@@ -39,9 +43,24 @@ function classNamed({ resolver: { project }, unit }: RouteFile, written: string)
   return file && project.membersNamed(project.unit(file).file, path.replace(/.*\//, ''))?.[0];
 }
 
+/**
+ * A statement's names are looked up in its function, so a receiver that a lambda or a loop declares is not found. The file's
+ * own reference to the method, on the same line, has it.
+ */
+function asUsed({ resolver, unit, uses }: RouteFile, value: Expression | undefined, from: Entity): number[] {
+  if (unit.family !== 'java' || !isCompound(value) || value[0] !== 'member' || isCompound(value[1])) return [];
+  const use = uses.find(
+    ({ line, target }) => line === from.line && isCompound(target) && lastName(target) === value[2],
+  );
+  return use ? handlersOf({ resolver, from: unit.entities[use.scope]! }, use.target) : [];
+}
+
 export function handlerOf(file: RouteFile, value: Expression | undefined, from: Entity): number[] {
   const { resolver } = file;
-  if (!isCompound(value) || value[0] !== 'keyword') return handlersOf({ resolver, from }, value);
+  if (!isCompound(value) || value[0] !== 'keyword') {
+    const found = handlersOf({ resolver, from }, value);
+    return found.length > 0 ? found : asUsed(file, value, from);
+  }
   const written = textOf(value[1]);
   const found = written === undefined ? undefined : classNamed(file, written);
   const type = found ? named([found], 'import') : written ? undefined : resolver.evaluate(value[1], from, 'type');
@@ -50,15 +69,28 @@ export function handlerOf(file: RouteFile, value: Expression | undefined, from: 
   return method.length > 0 || value[2] !== '__invoke' ? method : nodesOf(resolver, type, from);
 }
 
+/** In Java and Kotlin, a handler may be an object with a `handle` method, or a field, whose code counts as its class's. */
+function routeHandlerOf(file: RouteFile, value: Expression | undefined, from: Entity): number[] {
+  const found = handlerOf(file, value, from);
+  if (found.length > 0 || file.unit.family !== 'java' || value === undefined) return found;
+  const method = handlerOf(file, ['member', value, 'handle'], from);
+  const held = method.length > 0 ? undefined : file.resolver.evaluate(value, from, 'value');
+  return held?.is === 'named' && held.entities[0]!.kind === 'field' ? [enclosingNode(held.entities[0]!).node] : method;
+}
+
+function declaredIn({ project }: Resolver, type: Entity, wanted: string): number[] {
+  project.membersNamed(type, wanted);
+  return type.unit.entities
+    .filter(({ parent, name, node }) => node && parent === type && name === wanted)
+    .map(({ node }) => node);
+}
+
 /** An extension function that a class declares is no member of its instances, but `with(instance) { … }` can call it. */
 function extensionsIn({ resolver }: RouteFile, value: Expression | undefined, from: Entity): number[] {
   if (!isCompound(value) || value[0] !== 'member') return [];
   const held = resolver.dereference(resolver.evaluate(value[1], from, 'value'));
   if (held?.is !== 'instance') return [];
-  resolver.project.membersNamed(held.of, value[2]);
-  return held.of.unit.entities
-    .filter(({ parent, name, node }) => node && parent === held.of && name === value[2])
-    .map(({ node }) => node);
+  return declaredIn(resolver, held.of, value[2]);
 }
 
 /** The node of the function, or of the file, whose routes are mounted. */
@@ -72,43 +104,6 @@ function mountedOf(file: RouteFile, value: Expression | undefined, from: Entity)
   const folders = path.startsWith('./') ? [folderOf(file.unit.path)] : foldersAbove(file.unit.path);
   const found = folders.map((folder) => project.file(resolvePath(folder, path))).find(Boolean);
   return found ? [project.unit(found).file.node] : [];
-}
-
-/** The statement of this name about the declaration that `value` refers to. */
-function statementAbout(
-  { resolver }: RouteFile,
-  name: string,
-  value: Expression,
-  from: Entity,
-  use: 'qualifier' | 'callee',
-): StoredStatement | undefined {
-  const found = resolver.evaluate(value, from, use);
-  for (const subject of found?.is === 'named' ? found.entities : []) {
-    const about = statementsOf(resolver, subject.unit).find((one) => one.name === name && subjectOf(one) === subject);
-    if (about) return about;
-  }
-  return undefined;
-}
-
-/** The path that a `path` statement gives to a declaration, below that of its parent. */
-function declaredPath(file: RouteFile, name: Expression, from: Entity, depth = 0): string | undefined {
-  const declared = depth < MAX_PATH_DEPTH ? statementAbout(file, 'path', name, from, 'qualifier') : undefined;
-  if (!declared) return undefined;
-  const [, path, parent = null] = declared.values;
-  return joinRoute(declaredPath(file, parent, subjectOf(declared)!, depth + 1) ?? '', textOf(path) ?? '');
-}
-
-/** A list holds the components of a path. Each may name a declaration, in an `either` if that may be none, or be a `keyword` for a parameter. */
-function pathOf(file: RouteFile, value: Expression | undefined, from: Entity, given?: Paths): string | undefined {
-  if (!isCompound(value) || value[0] !== 'list') return pathText(file, value, from);
-  const component = (item: Expression): string | undefined => {
-    if (isCompound(item) && item[0] === 'keyword') return given && (given.get(item[2]) ?? textOf(item[1]));
-    if (isCompound(item) && item[0] === 'either') return declaredPath(file, item[1] ?? null, from) ?? '';
-    return textOf(item) ?? declaredPath(file, item, from);
-  };
-  return itemsOf(value)
-    .map((item) => component(item) ?? COMPUTED)
-    .reduce(joinRoute, '');
 }
 
 function withGuards({ resolver }: RouteFile, outer: Group, { children }: StoredStatement): Group {
@@ -126,7 +121,7 @@ function withGuards({ resolver }: RouteFile, outer: Group, { children }: StoredS
 
 /** Axum serves `/a/` and `/a` apart. The others drop a slash at the end. */
 function pathBelow({ framework, prefix }: Group, path: string): string {
-  const joined = path === '/' && prefix ? prefix : joinRoute(prefix, path);
+  const joined = path === '/' && prefix ? prefix : joinRoute(prefix.replace(/\/\*$/, ''), path);
   return framework === 'axum' ? joined : joined.replace(/(?<=.)\/$/, '');
 }
 
@@ -138,11 +133,12 @@ function returnedGroup(
   given: Paths,
   depth = 0,
 ): Group | undefined {
-  const returns = depth < MAX_PATH_DEPTH ? statementAbout(file, 'returns', callee, from, 'callee') : undefined;
+  const returns = depth < MAX_PATH_DEPTH ? statementAbout(file.resolver, 'returns', callee, from, 'callee') : undefined;
   if (!returns) return undefined;
   const passed = new Map<string, string>();
   for (const value of values)
-    if (isCompound(value) && value[0] === 'keyword') passed.set(value[2], pathOf(file, value[1], from, given) ?? '');
+    if (isCompound(value) && value[0] === 'keyword')
+      passed.set(value[2], pathOf(file.resolver, value[1], from, given) ?? '');
   let group = outer;
   for (const step of returns.children) {
     group =
@@ -150,10 +146,81 @@ function returnedGroup(
         ? (returnedGroup(file, group, step, passed, depth + 1) ?? group)
         : {
             ...withGuards(file, group, step),
-            prefix: pathBelow(group, pathOf(file, step.values[0], step.entity, passed) ?? ''),
+            prefix: pathBelow(group, pathOf(file.resolver, step.values[0], step.entity, passed) ?? ''),
           };
   }
   return group;
+}
+
+/** The paths among a call's arguments, by the names of the parameters, which in Swift are their labels. */
+function pathsPassed(
+  { resolver }: RouteFile,
+  callee: number,
+  values: Expression[],
+  from: Entity,
+): Record<string, string> {
+  const isSwift = from.unit.family === 'swift';
+  const parameters =
+    values.length === 0 || isSwift ? [] : declaredParameters(resolver.project.entityOf({ id: callee }));
+  return Object.fromEntries(
+    values.flatMap((value, at) => {
+      const isNamed = isCompound(value) && value[0] === 'keyword';
+      const parameter = isNamed ? parameters.find(({ name }) => name === value[2]) : parameters[at];
+      const name = isSwift && isNamed ? value[2] : parameter?.type === 'String' && parameter.name;
+      return name ? [[name, pathOf(resolver, isNamed ? value[1] : value, from) ?? COMPUTED]] : [];
+    }),
+  );
+}
+
+/** Mounts the functions that a call reaches. Returns the group of the block that it passes. */
+function addMounts(
+  file: RouteFile,
+  group: Group,
+  { name, values: [target, ...given], entity: from, children }: StoredStatement,
+): Group {
+  const { framework, router: parent, prefix, guards, groups } = group;
+  const { mounts } = file.routing;
+  const place = { parent, prefix, guards, groups, line: from.line };
+  // A test may serve one of the application's routers on its own. That gives its routes no second path.
+  const counts = (node: number): boolean =>
+    !(from.flags & Flag.test) || file.unit.entities.some((one) => one.node === node && one.flags & Flag.test);
+  const found = [
+    ...new Set(
+      (isCompound(target) && target[0] === 'either' ? target.slice(1) : [target]).flatMap((one) =>
+        mountedOf(file, one, from),
+      ),
+    ),
+  ];
+  if (name === 'collection' && found.length === 0 && !(from.flags & Flag.test))
+    mounts.push({ ...place, child: ANY_COLLECTION });
+  const nodes = found.filter(counts);
+  const block =
+    nodes.length > 0 && children.length > 0 ? blockKey(parent, from.unit.entities.indexOf(from)) : undefined;
+  const handler = given.find((one) => isCompound(one) && one[0] === 'keyword' && one[2] === '');
+  for (const node of nodes) {
+    const values = { ...pathsPassed(file, node, given, from), ...(block && { [BLOCK]: block }) };
+    const handlers = isCompound(handler) && handler[0] === 'keyword' ? handlerOf(file, handler[1], from) : undefined;
+    mounts.push({
+      ...place,
+      child: `${framework} ${node}`,
+      ...(Object.keys(values).length > 0 && { values }),
+      handlers,
+    });
+  }
+  if (!block) return group;
+  // The function may run the block in a way that is not followed.
+  mounts.push({ ...place, child: block, byDefault: true });
+  return { ...group, router: block, prefix: '' };
+}
+
+/** A call through an interface or a base class mounts the methods that override it. */
+function mountOverride({ resolver, routing }: RouteFile, method: Entity, framework: string): void {
+  const place = { child: `${framework} ${method.node}`, prefix: '', ifMounted: true };
+  if (framework === 'vapor' && method.name === 'boot')
+    routing.mounts.push({ ...place, parent: ANY_COLLECTION, byDefault: true });
+  for (const base of lineageOf(resolver, method.parent!).slice(1))
+    for (const node of declaredIn(resolver, base, method.name))
+      routing.mounts.push({ ...place, parent: `${framework} ${node}` });
 }
 
 function addStatement(file: RouteFile, outer: Group, statement: StoredStatement): void {
@@ -164,10 +231,15 @@ function addStatement(file: RouteFile, outer: Group, statement: StoredStatement)
     const inner = withGuards(file, outer, statement);
     const { framework, router, prefix, guards, groups } = inner;
     const [first, second, third] = values;
-    if (name === 'group') return { ...inner, prefix: pathBelow(inner, pathOf(file, first, from) ?? '') };
-    if (name === 'through') return returnedGroup(file, inner, statement, new Map());
+    if (name === 'group') return { ...inner, prefix: pathBelow(inner, pathOf(file.resolver, first, from) ?? '') };
+    // A library's `groupedOpenAPI` and its kind keep the path.
+    if (name === 'through')
+      return (
+        returnedGroup(file, inner, statement, new Map()) ??
+        (lastName(first ?? null)?.startsWith('group') ? inner : undefined)
+      );
     if (name === 'route' || name === 'offer') {
-      const path = pathOf(file, second, from) ?? COMPUTED;
+      const path = pathOf(file.resolver, second, from) ?? COMPUTED;
       const route = {
         framework,
         router,
@@ -175,16 +247,15 @@ function addStatement(file: RouteFile, outer: Group, statement: StoredStatement)
         guards,
         groups,
         ifMounted: name === 'offer',
-        handlers: resolver.project.tracker.attempt(() => handlerOf(file, third, from)) ?? [],
+        handlers: resolver.project.tracker.attempt(() => routeHandlerOf(file, third, from)) ?? [],
       };
       for (const method of itemsOf(first))
         routing.routes.push({ ...route, method: textOf(method) ?? '', path: pathBelow(inner, path) });
-    } else if (name === 'mount') {
-      // A test may serve one of the application's routers on its own. That gives its routes no second path.
-      const counts = (node: number): boolean =>
-        !(from.flags & Flag.test) || file.unit.entities.some((one) => one.node === node && one.flags & Flag.test);
-      for (const node of mountedOf(file, first, from).filter(counts))
-        routing.mounts.push({ parent: router, child: `${framework} ${node}`, prefix, guards, groups, line });
+    } else if (name === 'mount' || name === 'collection') return addMounts(file, inner, statement);
+    else if (name === 'yield')
+      routing.mounts.push({ parent: router, child: parameterMark(BLOCK), prefix, guards, groups, line });
+    else if (name === 'unplaced') {
+      routing.mounts.push({ parent: '', child: router, prefix: COMPUTED, byDefault: true });
     } else if (name === 'alias') {
       const nodes = guardsOf({ resolver, from }, values.slice(1));
       if (nodes.length > 0) routing.guards.push({ router: aliasKey(framework, textOf(first) ?? ''), nodes });
@@ -204,6 +275,8 @@ export function findGroupedRoutes(
     const framework = textOf(statement.values[1]) ?? usual;
     let holder = statement.entity;
     while (holder.parent && !(holder.node && isFunction(holder))) holder = holder.parent;
+    if (holder.kind === 'method' && /^(?:java|swift)$/.test(file.unit.family))
+      file.resolver.project.tracker.attempt(() => mountOverride(file, holder, framework));
     addStatement(
       file,
       { framework, router: `${framework} ${holder.node}`, prefix: '', guards: [], groups: [] },

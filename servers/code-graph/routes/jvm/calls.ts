@@ -1,8 +1,9 @@
 // Calls in the syntax trees of both Java and Kotlin.
 import type { Node } from 'web-tree-sitter';
+import type { Expression } from '../../facts/facts.ts';
 import { parts } from '../../syntax/expressions.ts';
 import { type Call, kotlinCall } from './kotlin-calls.ts';
-import type { Source } from '../statements/statement.ts';
+import { type Source, type Statement, statement } from '../statements/statement.ts';
 
 export const FUNCTIONS = ['method_declaration', 'constructor_declaration', 'function_declaration'];
 
@@ -39,4 +40,58 @@ export function functionAround(source: Source, node: Node): number | undefined {
   let around = node.parent;
   while (around && !FUNCTIONS.includes(around.type)) around = around.parent;
   return around ? source.declarationOf(around) : undefined;
+}
+
+export function handlerIn(source: Source, node: Node): Expression {
+  return isLambda(node) ? source.inlineHandler(node) : source.read(node);
+}
+
+/** The arguments of a call that may be paths, each in its place or under its name. */
+export function pathArguments(source: Source, values: Node[]): Expression[] {
+  return values
+    .filter((value) => !isLambda(value))
+    .map((value) => {
+      const name = value.previousSibling?.type === '=' ? value.previousSibling.previousSibling?.text : undefined;
+      return name ? ['keyword', source.read(value), name] : source.read(value);
+    });
+}
+
+/** A call of a function that may add routes. */
+export function mountOf(source: Source, node: Node, { name, receiver, values }: Step): Statement {
+  return statement('mount', node, [
+    receiver ? ['member', source.read(receiver), name] : name,
+    ...pathArguments(source, values),
+  ]);
+}
+
+/** An outermost group for each function in whose body `read` finds something. */
+export function readFunctions(
+  source: Source,
+  framework: string,
+  read: (body: Node, whole: Node) => Statement[],
+): Statement[] {
+  return source.root
+    .descendantsOfType([...FUNCTIONS, 'anonymous_initializer', 'property_declaration', 'field_declaration'])
+    .flatMap((node) => {
+      const isProperty = node.type === 'property_declaration';
+      if (isProperty && node.parent!.type === 'statements') return [];
+      const body = FUNCTIONS.includes(node.type) ? parts(node).find(({ type }) => /^block$|_body$/.test(type)) : node;
+      const found = body ? read(body, node) : [];
+      if (found.length === 0) return [];
+      const scope = source.declarationOf(node) ?? source.declarationOf(node.parent!.parent ?? node);
+      return [
+        {
+          ...statement(
+            'group',
+            node,
+            [
+              ['text', ''],
+              ['text', framework],
+            ],
+            found,
+          ),
+          scope,
+        },
+      ];
+    });
 }

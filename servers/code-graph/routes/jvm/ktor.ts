@@ -1,13 +1,15 @@
 import type { Node } from 'web-tree-sitter';
-import type { Expression } from '../../facts/facts.ts';
+import { type Expression, isCompound } from '../../facts/facts.ts';
 import { parts } from '../../syntax/expressions.ts';
 import { verbOf } from '../arguments.ts';
 import { ANY_METHOD } from '../types.ts';
+import { pathArguments } from './calls.ts';
 import { type Call, kotlinCall } from './kotlin-calls.ts';
 import { descend, type Source, type Statement, statement, texts } from '../statements/statement.ts';
 
-const USES_KTOR = /\bio\.ktor\.(?:(?:server\.)?routing|(?:server\.)?resources)\b/;
-const ROUTE_TYPE = /^(?:Route|Routing)$/;
+const USES_KTOR = /\bio\.ktor\.(?:(?:server\.)?routing|(?:server\.)?(?:resources|locations))\b/;
+const ROUTE_TYPE = /^(?:Route|Routing(?:Node|Root)?)$/;
+const BLOCK_TYPE = /^(?:Rout(?:e|ing)\.\(\)|\(Rout(?:e|ing)\)) *->/;
 const OTHER_METHODS: Record<string, string | undefined> = {
   webSocket: 'WEBSOCKET',
   webSocketRaw: 'WEBSOCKET',
@@ -16,10 +18,11 @@ const OTHER_METHODS: Record<string, string | undefined> = {
 
 /** Follows the routes that one function declares. */
 class RouteReader {
-  /** `routers` are the names by which the function knows a `Route`. */
+  /** `routers` are the names by which the function knows a `Route`, and `blocks` its parameters that declare routes. */
   constructor(
     private readonly source: Source,
     private readonly routers: Set<string>,
+    private readonly blocks = new Set<string>(),
   ) {}
 
   /** `method` is the one that a `handle` block serves. It is undefined outside of routing. */
@@ -34,10 +37,25 @@ class RouteReader {
     return found;
   }
 
+  /** The routes in a call's block, which may also be a function that is passed by name. */
+  private block({ values, lambda }: Call, method: string | undefined): Statement[] {
+    const passed = values.flatMap((value) => {
+      if (this.blocks.has(value.text)) return [statement('yield', value)];
+      if (value.type !== 'callable_reference' || !/^(?:Rout\w+)?::/.test(value.text) || !method) return [];
+      const name = value.lastChild!.text;
+      return [statement('mount', value, [['either', name, ['member', ['instance', 'Route'], name]]])];
+    });
+    return [...passed, ...this.read(lambda, method)];
+  }
+
   /** A typed resource, as in `get<Articles>`, stands for its path. */
   private path({ values, type, name }: Call): Expression {
+    if (name === 'method') return ['text', ''];
     const written = values.find(
-      ({ type: kind, text }) => kind !== 'callable_reference' && !text.startsWith('HttpMethod.'),
+      ({ type: kind, text }) =>
+        !/^(?:callable_reference|lambda_literal)$/.test(kind) &&
+        !text.startsWith('HttpMethod.') &&
+        !this.blocks.has(text),
     );
     if (written) return this.source.read(written.text.startsWith('Regex(') ? kotlinCall(written).values[0] : written);
     if (!type || !(verbOf(name) || name === 'resource')) return ['text', ''];
@@ -53,48 +71,63 @@ class RouteReader {
     const { name, callee, receiver, values, lambda } = call;
     const { source } = this;
     if (name === 'routing' || (name === 'install' && /^Routing(?:Root)?$/.test(values[0]?.text ?? '')))
-      return [statement('group', node, [], this.read(lambda, ANY_METHOD))];
+      return [statement('group', node, [], this.block(call, ANY_METHOD))];
     // A call on a route, as in `get { … }.describe { … }`, only adds to it.
-    const before =
-      outer && receiver?.type === 'call_expression' ? this.call(receiver, kotlinCall(receiver), outer) : [];
-    if (before.some((one) => one.name !== 'mount')) return before;
-    const isRouter = receiver ? this.routers.has(receiver.text) || (receiver.text === 'this' && outer) : outer;
+    // So does `start` in `embeddedServer(…) { … }.start()`.
+    const before = receiver?.type === 'call_expression' ? this.call(receiver, kotlinCall(receiver), outer) : [];
+    const [made] = before;
+    if (made?.name === 'group' && made.children.length === 0 && outer)
+      made.children.push(...this.call(node, { ...call, receiver: null }, outer));
+    if (before.some((one) => one.name !== 'mount' || one.children.length > 0)) return before;
+    if (this.blocks.has(name)) return [statement('yield', node)];
+    const isRouter = receiver
+      ? this.routers.has(receiver.text) || (/^this(?:@|$)/.test(receiver.text) && outer)
+      : outer;
     const method = outer ?? ANY_METHOD;
     const verb = isRouter && (name === 'handle' ? method : (verbOf(name) ?? OTHER_METHODS[name]));
     if (verb) {
-      const given = values.find(({ type }) => type === 'callable_reference') ?? values[1];
+      const given =
+        values.find(({ type, text }) => type === 'callable_reference' || this.blocks.has(text)) ?? values[1];
       if (!lambda && !given) return [];
       const handler = lambda ? source.inlineHandler(lambda) : source.read(given);
       return [statement('route', node, [texts([verb]), this.path(call), handler])];
     }
     if (isRouter && /^(?:route|method|resource)$/.test(name)) {
       const named = values.map(({ text }) => /^HttpMethod\.(\w+)$/.exec(text)?.[1]?.toUpperCase()).find(Boolean);
-      return [statement('group', node, [this.path(call)], this.read(lambda, named ?? method))];
+      return [statement('group', node, [this.path(call)], this.block(call, named ?? method))];
     }
     const subject = /^(?:apply|run)$/.test(name) ? receiver : name === 'with' ? values[0] : undefined;
     if (subject && lambda && this.routers.has(subject.text)) return this.read(lambda, method);
     if (subject && lambda && outer) {
       // In `with(users) { attach() }`, the function may be a member of the subject.
-      const inner = this.read(lambda, outer);
-      const members = inner.flatMap((one): Statement[] =>
-        one.name === 'mount' && typeof one.values[0] === 'string'
-          ? [{ ...one, values: [['member', source.read(subject), one.values[0]]] }]
-          : [],
-      );
-      return [...inner, ...members];
+      return this.read(lambda, outer).map((one): Statement => {
+        const [callees, ...given] = one.values;
+        if (one.name !== 'mount' || !isCompound(callees) || typeof callees[1] !== 'string') return one;
+        return {
+          ...one,
+          values: [['either', ['member', source.read(subject), callees[1]], ...callees.slice(1)], ...given],
+        };
+      });
     }
     if (isRouter && name === 'install' && values.length > 0)
       return [statement('guard', node, [source.read(values[0])])];
-    // `authenticate { … }` and blocks like it keep the path. One of the repository's own is a guard.
-    const inner = this.read(lambda, outer);
+    // `authenticate { … }` and blocks like it keep the path. One of the repository's own is a guard, and may add a prefix.
+    const inner = this.block(call, outer);
     const target = source.read(callee);
-    const asExtension: Expression = ['member', ['instance', 'Route'], name];
-    if (inner.length > 0)
+    const callees: Expression[] = receiver && !isRouter ? [target] : [target, ['member', ['instance', 'Route'], name]];
+    if (!outer && !isRouter && !values.some(({ text }) => this.routers.has(text))) return inner;
+    const given = pathArguments(source, values);
+    const hasPath = values[0]?.type === 'string_literal' && values[0].text.includes('/');
+    if (
+      inner.some(({ name: kind, children }) => kind !== 'mount' || children.length > 0) ||
+      (inner.length > 0 && !hasPath)
+    )
       return [
-        statement('group', node, [], [...(outer ? [statement('guard', node, [target, asExtension])] : []), ...inner]),
+        statement('mount', node, [['either', ...callees], ...given], [statement('guard', node, callees), ...inner]),
       ];
-    if (!outer && !values.some(({ text }) => this.routers.has(text)) && !isRouter) return [];
-    return (receiver && !isRouter ? [target] : [target, asExtension]).map((one) => statement('mount', node, [one]));
+    // A block after a path may be a handler, or may call functions that declare routes.
+    if (lambda && hasPath) given.push(['keyword', source.inlineHandler(lambda), '']);
+    return [statement('mount', node, [['either', ...callees], ...given], inner)];
   }
 }
 
@@ -102,23 +135,36 @@ function routesOf(source: Source, node: Node): Statement[] {
   const children = parts(node);
   const name = children.findIndex(({ type }) => type === 'simple_identifier');
   const isExtension = ROUTE_TYPE.test(children[name - 1]?.text ?? '');
-  const routers = parts(children[name + 1])
-    .filter(({ type, lastNamedChild }) => type === 'parameter' && ROUTE_TYPE.test(lastNamedChild!.text))
-    .map((parameter) => parameter.firstChild!.text);
-  if (!isExtension && routers.length === 0 && !/\b[rR]outing/.test(node.text)) return [];
+  // A call of an overload of `get` or `route` is read as one of Ktor's own.
+  if (isExtension && (verbOf(children[name]!.text) ?? children[name]!.text === 'route')) return [];
+  const typed = (pattern: RegExp): Set<string> =>
+    new Set(
+      parts(children[name + 1])
+        .filter(({ type, lastNamedChild }) => type === 'parameter' && pattern.test(lastNamedChild!.text))
+        .map((parameter) => parameter.firstChild!.text),
+    );
+  const routers = typed(ROUTE_TYPE);
+  if (!isExtension && routers.size === 0 && !/\b[rR]outing/.test(node.text)) return [];
   const body = children.find(({ type }) => type === 'function_body');
-  const found = new RouteReader(source, new Set(routers)).read(body, isExtension ? ANY_METHOD : undefined);
+  const found = new RouteReader(source, routers, typed(BLOCK_TYPE)).read(body, isExtension ? ANY_METHOD : undefined);
   return found.length > 0 ? [{ ...statement('group', node, [], found), scope: source.declarationOf(node) }] : [];
 }
 
-/** The path of a class with `@Resource`. Its parent is the type of the property named so. */
+/** The path of a class with `@Resource`. Its parent is the type of the first property that is a resource too. */
 function resourceOf(source: Source, node: Node): Statement[] {
-  const path = /@\[?Resource\(\s*(?:path\s*=\s*)?"([^"]*)"/.exec(node.firstChild!.text)?.[1];
-  if (path === undefined) return [];
-  const parent = parts(parts(node).find(({ type }) => type === 'primary_constructor'))
-    .find(({ text }) => /\bparent\s*:/.test(text))
-    ?.namedChildren.find(({ type }) => type === 'user_type');
-  return [statement('path', node, [source.declarationOf(node) ?? null, ['text', path], source.read(parent)])];
+  if (!/@\[?(?:Resource|Location)\(/.test(node.firstChild!.text)) return [];
+  const annotation = node
+    .firstChild!.descendantsOfType('constructor_invocation')
+    .find(({ text }) => /^(?:Resource|Location)\(/.test(text));
+  const path = annotation?.lastChild!.firstNamedChild?.lastNamedChild;
+  const parents = parts(parts(node).find(({ type }) => type === 'primary_constructor')).flatMap((property) =>
+    parts(property)
+      .filter(({ type }) => type === 'user_type')
+      .map(source.read),
+  );
+  // The older `@Location` is below the class around it.
+  if (annotation?.text.startsWith('Location')) parents.push(source.declarationOf(node.parent!.parent ?? node) ?? null);
+  return path ? [statement('path', node, [source.declarationOf(node) ?? null, source.read(path), ...parents])] : [];
 }
 
 export function readKtor(source: Source): Statement[] {

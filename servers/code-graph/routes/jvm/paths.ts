@@ -2,10 +2,13 @@
 import { type Expression, isCompound, lastName, textOf } from '../../facts/facts.ts';
 import type { Entity } from '../../resolve/unit.ts';
 import type { Resolver } from '../../resolve/values.ts';
+import { parameterMark } from '../parameters.ts';
 import { COMPUTED } from '../types.ts';
 
 /** How many constants may be defined by one another. */
 const MAX_DEPTH = 12;
+/** Spring's predicates that test no path. */
+const OTHER_PREDICATE = /^(?:accept|contentType|headers|queryParam)$/;
 /** A Kotlin string without a slash is stored as it is written, with its `$name` and `${a.b}`. */
 const KOTLIN_VALUE = /(?<!\\)\$(?:(\w+)|\{([^}]*)\})/g;
 /** Spring's and Micronaut's `${name}` or `${name:default}`, innermost first. */
@@ -16,6 +19,16 @@ function dotted(name: string): Expression {
   return /^[\w.]+$/.test(name) ? rest.reduce<Expression>((left, part) => ['member', left, part], first) : null;
 }
 
+function parameterNamed(name: string, from: Entity | undefined): number | undefined {
+  const found = from?.parameters?.find((one) => one.name === name);
+  return found ? found.unit.entities.indexOf(found) : from && parameterNamed(name, from.parent);
+}
+
+function entityOf(resolver: Resolver, value: Expression, from: Entity): Entity | undefined {
+  const found = resolver.evaluate(value, from, 'value');
+  return found?.is === 'named' ? found.entities[0] : undefined;
+}
+
 function written(resolver: Resolver, value: Expression | undefined, from: Entity, depth: number): string {
   if (value === undefined || value === null || depth > MAX_DEPTH) return COMPUTED;
   resolver.project.tracker.step();
@@ -24,7 +37,9 @@ function written(resolver: Resolver, value: Expression | undefined, from: Entity
   if (text !== undefined) {
     const isKotlin = from.unit.language.name === 'kotlin';
     return isKotlin
-      ? text.replace(KOTLIN_VALUE, (_, bare?: string, braced: string = '') => read(dotted(bare ?? braced)))
+      ? text.replace(KOTLIN_VALUE, (_, bare?: string, braced: string = '') =>
+          read(parameterNamed(bare ?? braced, from) ?? dotted(bare ?? braced)),
+        )
       : text;
   }
   if (isCompound(value) && value[0] === 'template') return value.slice(1).map(read).join('');
@@ -33,8 +48,8 @@ function written(resolver: Resolver, value: Expression | undefined, from: Entity
     const isSum = lastName(callee) === 'plus' && isCompound(callee) && callee[0] === 'member';
     return isSum ? read(callee[1]) + read(right) : COMPUTED;
   }
-  const found = resolver.evaluate(value, from, 'value');
-  const [entity] = found?.is === 'named' ? found.entities : [];
+  const entity = entityOf(resolver, value, from);
+  if (entity?.kind === 'parameter') return parameterMark(entity.name, textOf(entity.value));
   const isConstant = entity?.kind === 'field' || entity?.kind === 'variable';
   return isConstant ? written(resolver, entity.value, entity, depth + 1) : COMPUTED;
 }
@@ -44,4 +59,16 @@ export function jvmPath(resolver: Resolver, value: Expression | undefined, from:
   let path = written(resolver, value, from, 0).replace(/\\([\\$])/g, '$1');
   while (PLACEHOLDER.test(path)) path = path.replace(PLACEHOLDER, (_, usual?: string) => usual ?? COMPUTED);
   return path.replace(/…+/g, COMPUTED);
+}
+
+/** The path that an argument gives. It gives none if it is a block, such as a route's description, or tests only headers. */
+export function jvmArgument(resolver: Resolver, value: Expression, from: Entity): string {
+  const isName = !isCompound(value) || value[0] === 'member';
+  const entity = isName ? entityOf(resolver, value, from) : undefined;
+  const isBlock = [entity?.type, entity?.value].some(
+    (one) => typeof one === 'number' && entity!.unit.entities[one]!.kind === 'function',
+  );
+  const held = entity?.value;
+  const isPredicate = isCompound(held) && held[0] === 'call' && OTHER_PREDICATE.test(lastName(held[1]) ?? '');
+  return isBlock || isPredicate ? '' : jvmPath(resolver, value, from);
 }

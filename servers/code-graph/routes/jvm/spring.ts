@@ -3,7 +3,7 @@ import type { Node } from 'web-tree-sitter';
 import type { Expression } from '../../facts/facts.ts';
 import { parts } from '../../syntax/expressions.ts';
 import { ANY_METHOD } from '../types.ts';
-import { callIn, FUNCTIONS, isLambda, isReference, type Step } from './calls.ts';
+import { callIn, handlerIn, isLambda, isReference, mountOf, readFunctions, type Step } from './calls.ts';
 import { kotlinCall } from './kotlin-calls.ts';
 import { descend, type Source, type Statement, statement, texts } from '../statements/statement.ts';
 
@@ -105,8 +105,10 @@ class RouterReader {
     }
     const found = this.read(node, method);
     const given = node.type === 'lambda_expression' ? node.childForFieldName('body')! : node;
-    const isMade = isReference(given) || stepIn(given) !== undefined;
-    if (found.length === 0 && isMade) return [statement('mount', given, [this.source.read(given)])];
+    const call = callIn(given);
+    const isMade = isReference(given) || call !== undefined;
+    if (found.length === 0 && isMade)
+      return [call ? mountOf(this.source, given, call) : statement('mount', given, [this.source.read(given)])];
     // The group keeps a router's filters to itself.
     return [statement('group', node, [], found)];
   }
@@ -132,12 +134,14 @@ class RouterReader {
     return [{ ...(name === 'path' ? {} : { method: name }), paths: [this.source.read(first)] }];
   }
 
-  private handler(node: Node): Expression {
-    return isLambda(node) ? this.source.inlineHandler(node) : this.source.read(node);
+  /** A whole predicate that some other function makes may test any path. */
+  private prefixes(node: Node | null): Match[] {
+    const name = node && !runOn(node) ? stepIn(node)?.name : undefined;
+    return name === undefined || PREDICATE.test(name) || VERB.test(name) ? this.matches(node) : [{ paths: [null] }];
   }
 
   private routes(matches: Match[], handler: Node, outer: string): Statement[] {
-    const handles = this.handler(handler);
+    const handles = handlerIn(this.source, handler);
     return matches.flatMap(({ method = outer, paths }) => {
       const route = statement('route', handler, [texts([method]), paths.at(-1) ?? ['text', ''], handles]);
       return below(paths.slice(0, -1), handler, [route]);
@@ -151,7 +155,7 @@ class RouterReader {
   private call(node: Node, { name, receiver, values }: Step, method: string): Statement[] {
     const [first, second] = values;
     // Kotlin puts the predicate first: `"/users".nest { … }`, and `"/users" { … }` for a handler.
-    if (name === 'nest' && first && !second) return this.nested(this.matches(receiver), first, method);
+    if (name === 'nest' && first && !second) return this.nested(this.prefixes(receiver), first, method);
     if (name === 'invoke' && first && receiver) return this.routes(this.matches(receiver), first, method);
     if (/^(?:router|coRouter)$/.test(name) && first) return [statement('group', node, [], this.read(first, method))];
     const before = receiver ? this.chained(receiver, method) : [];
@@ -169,11 +173,11 @@ class RouterReader {
       return [...before, ...this.routes(matches, handler, name)];
     }
     if (second && /^(?:route|andRoute)$/.test(name))
-      return [...before, ...this.routes(this.matches(first), second, method)];
+      return [...before, ...this.routes(this.prefixes(first), second, method)];
     if (second && /^(?:nest|andNest|path)$/.test(name))
-      return [...before, ...this.nested(this.matches(first), second, method)];
+      return [...before, ...this.nested(this.prefixes(first), second, method)];
     if (JOIN.test(name)) return [...before, ...this.router(first, method)];
-    return GUARD.test(name) ? [...before, statement('guard', first, [this.handler(first)])] : before;
+    return GUARD.test(name) ? [...before, statement('guard', first, [handlerIn(this.source, first)])] : before;
   }
 
   private chained(receiver: Node, method: string): Statement[] {
@@ -188,23 +192,11 @@ function below(paths: Expression[], at: Node, inner: Statement[]): Statement[] {
 
 export function readSpring(source: Source): Statement[] {
   if (!USES_ROUTERS.test(source.text)) return [];
-  return source.root.descendantsOfType(FUNCTIONS).flatMap((node) => {
-    const body = parts(node).find(({ type }) => type === 'block' || type === 'function_body');
-    const found = body && DECLARES_ROUTES.test(node.text) ? new RouterReader(source).readFunction(body) : [];
-    if (found.length === 0) return [];
-    return [
-      {
-        ...statement(
-          'group',
-          node,
-          [
-            ['text', ''],
-            ['text', 'spring'],
-          ],
-          found,
-        ),
-        scope: source.declarationOf(node),
-      },
-    ];
+  return readFunctions(source, 'spring', (body, { text, startIndex }) => {
+    const found = DECLARES_ROUTES.test(text) ? new RouterReader(source).readFunction(body) : [];
+    // Spring serves a bean as it is. A router that is got through an interface is put in its place by other code.
+    const head = text.slice(0, body.startIndex - startIndex);
+    const isUnplaced = found.length > 0 && /@Override\b|\boverride\b/.test(head) && !head.includes('@Bean');
+    return isUnplaced ? [...found, statement('unplaced', body)] : found;
   });
 }

@@ -7,6 +7,7 @@ import { expressionReader } from '../../syntax/expressions.ts';
 import { readJvm } from '../jvm/read.ts';
 import { readAxum } from './axum.ts';
 import { readDjango } from './django.ts';
+import { readSwift } from '../swift/read.ts';
 import { readKtor } from '../jvm/ktor.ts';
 import { readAspNet } from '../aspnet/read.ts';
 import { addRouteAnnotations } from '../php/attributes.ts';
@@ -14,7 +15,6 @@ import { readPhp } from '../php/read.ts';
 import { readRails } from '../ruby/read.ts';
 import type { Source, Statement } from './statement.ts';
 import { readSymfonyConfig } from '../php/read-symfony-files.ts';
-import { readVapor } from './vapor.ts';
 
 const MAX_STATEMENTS = 100_000;
 
@@ -28,7 +28,7 @@ const READERS: Record<string, ((source: Source) => Statement[]) | undefined> = {
   python: readDjango,
   java: readJvm,
   kotlin: (source) => [...readKtor(source), ...readJvm(source)],
-  swift: readVapor,
+  swift: readSwift,
 };
 
 /** Adds a file's route statements to its facts. */
@@ -47,7 +47,10 @@ export function addStatements(facts: Facts, language: Language, root: Node, path
     const name = node.childForFieldName('name') ?? node.namedChildren.find(({ type }) => type.endsWith('_identifier'));
     return startingAt(node.startPosition.row + 1).find((index) => {
       const one = declarations[index]!;
-      return one.name === name?.text.replace(/^.*::/, '') && one.kind !== 'parameter';
+      return (
+        one.name === (node.type === 'init_declaration' ? 'init' : name?.text.replace(/^.*::/, '')) &&
+        one.kind !== 'parameter'
+      );
     });
   };
   /** Declarations have no column, so an inline function is found by how many start before it on its line. */

@@ -6,13 +6,17 @@ import type { ReadExpression } from '../../languages/language.ts';
  * One step in declaring routes, with the steps nested in it. Calls in the facts keep neither their nesting nor long
  * chains, so frameworks that need those are read into statements, which are stored as declarations of kind `route`.
  *
- * Axum, Laravel, Ktor, Vapor, Spring's functional routers and ASP.NET's minimal APIs share these:
+ * Axum, Laravel, the routers of Java, Kotlin and Swift, and ASP.NET's minimal APIs share these:
  *   group PREFIX FRAMEWORK        Its children are below the prefix. The outermost may name a framework other than the usual.
  *   route METHODS PATH HANDLER
  *   offer METHODS PATH HANDLER    A route that exists only where its function is mounted.
  *   through FUNCTION ARGUMENT...  Its children are in the group that the function returns.
  *   returns DECLARATION           Its children are the steps from the router that a function gets to the one it returns.
- *   mount FUNCTION                The routes that the function declares belong here.
+ *   mount FUNCTION ARGUMENT...    The routes that the function declares belong here. A `keyword` without a name is a handler
+ *                                 for them. Its children are a block that is passed to the function.
+ *   collection FUNCTION           The same. If the function is not known, it may be any `boot` that nothing else mounts.
+ *   yield                         The routes of the block that this function is passed belong here.
+ *   unplaced                      If nothing is seen to mount this function, its prefix is computed.
  *   path DECLARATION PATH PARENT  A constant, or one of Ktor's typed resources, stands for this path.
  *   guard GUARD...                Runs before the routes of its parent.
  */

@@ -249,3 +249,202 @@ fun more(users: Users) = router {
     'POST /b > Users.show',
   ]);
 });
+
+/** Each route, with `lambda` for an inline handler. */
+const brief = (repository: Parameters<typeof routes>[0]): string[] =>
+  routes(repository).map((route: string) => route.replace(/[\w.]*<anonymous>/g, 'lambda'));
+
+test('Ktor: functions that are given a path, a handler or a block', async () => {
+  const files = {
+    'Parts.kt': `package shop
+import io.ktor.server.routing.*
+fun Route.crud(name: String, id: String = "{id}") {
+    route(name) {
+        get { }
+        item("/$id")
+    }
+}
+fun Route.item(path: String) { delete(path) { } }
+fun Route.versioned(version: String, build: Route.() -> Unit) = route("/api/$version") { locked(build) }
+fun Route.locked(build: Route.() -> Unit) { authenticate { route("locked", build) } }
+fun Route.opaque(build: Route.() -> Unit) { run(this, listOf(build)) }
+fun Route.checkedPost(path: String, body: suspend () -> Unit) = post(path) { body() }
+fun Route.unused(path: String) { put("/unused/$path") { } }`,
+    'App.kt': `package shop
+import io.ktor.server.routing.*
+fun Application.module() = routing {
+    crud("users")
+    versioned("v1") {
+        crud(id = "{slug}", name = "posts")
+        get("/ping") { }
+    }
+    opaque { get("/kept") { } }
+    checkedPost("/login") { }
+}`,
+  };
+  const repository = await indexed(files);
+  expect(brief(repository)).toEqual([
+    'DELETE /api/v1/locked/posts/{slug} > lambda',
+    'DELETE /users/{id} > lambda',
+    'GET /api/v1/locked/ping > lambda',
+    'GET /api/v1/locked/posts > lambda',
+    'GET /kept > lambda',
+    'GET /users > lambda',
+    'POST /login > lambda, lambda',
+    'PUT /unused/… > lambda',
+  ]);
+  await expectSameAfter(repository, files, [
+    { 'Parts.kt': files['Parts.kt'].replace('name: String, id: String = "{id}"', 'id: String, name: String') },
+    { 'App.kt': files['App.kt'].replace('"v1"', '"v2"') },
+  ]);
+});
+
+test('Ktor: a server that is started at once, interfaces, descriptions and computed prefixes', async () => {
+  const files = {
+    'Module.kt': 'package shop\nimport io.ktor.server.routing.*\ninterface Module {\n  fun attach(route: Route)\n}',
+    'App.kt': `package shop
+import io.ktor.server.routing.*
+import io.ktor.server.resources.*
+const val SHOP = "/shop"
+val docs: RouteConfig.() -> Unit = { }
+class Carts : Module {
+    override fun attach(route: Route) { route.get("/carts") { } }
+}
+@Resource(SHOP)
+class Shop {
+    @Resource("{id}")
+    class One(val id: Long, val shop: Shop)
+}
+fun Route.extra() { get("/extra") { } }
+fun Route.again(path: String) { get(path) { }; again("$path/x") }
+fun main(modules: List<Module>) {
+    embeddedServer(Netty) {
+        routing {
+            route("/m") { modules.forEach { it.attach(this) } }
+            route("/a", { tags = listOf("a") }) { get({ summary = "a" }) { }; post(docs) { } }
+            route("/b").put { }
+            route("/d") { method(custom) { handle { } } }
+            route("/c", Route::extra)
+            route(config.base()) { get("/far") { } }
+            get<Shop.One> { }
+        }
+    }.start(wait = true)
+}`,
+  };
+  const repository = await indexed(files);
+  expect(brief(repository)).toEqual([
+    'ANY /d > lambda',
+    'GET /a > lambda',
+    'GET /c/extra > lambda',
+    'GET /m/carts > lambda',
+    'GET /shop/{id} > lambda',
+    'GET /… > lambda',
+    'GET /…/far > lambda',
+    'POST /a > lambda',
+    'PUT /b > lambda',
+  ]);
+  await expectSameAfter(repository, files, [{ 'Module.kt': files['Module.kt'].replace('attach', 'other') }]);
+});
+
+test("Spring: a router's prefix is marked where only running the code would tell it", async () => {
+  const repository = await indexed({
+    'Routes.java': `import org.springframework.web.reactive.function.server.*;
+interface Endpoint { RouterFunction<ServerResponse> endpoint(); }
+class Posts implements Endpoint {
+  @Override public RouterFunction<ServerResponse> endpoint() { return route().GET("/posts", r -> ok()).build(); }
+}
+class Config {
+  static final RequestPredicate JSON_ONLY = accept(JSON);
+  @Bean RouterFunction<ServerResponse> all() {
+    return route()
+      .path(settings.base(), b -> b.GET("/a", r -> ok()))
+      .nest(JSON_ONLY, b -> b.GET("/b", r -> ok()))
+      .add(under("/c"))
+      .build();
+  }
+  RouterFunction<ServerResponse> under(String base) { return route().GET(base + "/d", r -> ok()).build(); }
+}`,
+  });
+  expect(brief(repository)).toEqual([
+    'GET /b > lambda',
+    'GET /c/d > lambda',
+    'GET /…/a > lambda',
+    'GET /…/posts > lambda',
+  ]);
+});
+
+test('Javalin and Spark', async () => {
+  const repository = await indexed({
+    'App.java': `import io.javalin.Javalin;
+import static io.javalin.apibuilder.ApiBuilder.*;
+class App {
+  void main(Map<String, String> names) {
+    var app = Javalin.create(config -> config.router.apiBuilder(() -> path("api", () -> {
+      path("users", () -> { get(Users::all); post("{id}", Users::add, Role.ADMIN); put(Users::add, Role.ADMIN); });
+      crud("notes/{id}", new Notes());
+      More.INSTANCE.routes();
+    }))).get("/", ctx -> names.put("/a", "b"));
+    app.ws("/live", ws -> {});
+    app.get("/object", new Notes()).get("/field", Users.field);
+    names.put("/key", value);
+  }
+}
+class Users { static Handler field = made(); static void all() {} static void add() {} }
+class Notes { void handle() {} void getAll() {} void getOne() {} }`,
+    'More.kt': `import io.javalin.apibuilder.ApiBuilder.get
+object More {
+  fun routes() {
+    get("more") { }
+  }
+}`,
+    'Old.java': `import static spark.Spark.*;
+class Old { void main() { path("/old", () -> get("/:id", (request, response) -> "", json)); } }`,
+  });
+  expect(brief(repository)).toEqual([
+    'DELETE /api/notes/{id}',
+    'GET / > lambda',
+    'GET /api/more > lambda',
+    'GET /api/notes > Notes.getAll',
+    'GET /api/notes/{id} > Notes.getOne',
+    'GET /api/users > Users.all',
+    'GET /field > Users',
+    'GET /object > Notes.handle',
+    'GET /old/:id > lambda',
+    'PATCH /api/notes/{id}',
+    'POST /api/notes',
+    'POST /api/users/{id} > Users.add',
+    'PUT /api/users > Users.add',
+    'WEBSOCKET /live > lambda',
+  ]);
+});
+
+test('Vert.x: routes, their guards and sub-routers', async () => {
+  const repository = await indexed({
+    'Server.java': `import io.vertx.ext.web.Router;
+class Server {
+  void start() {
+    Router router = Router.router(vertx);
+    Router api = Router.router(vertx);
+    router.route().handler(BodyHandler.create());
+    router.route("/static/*").handler(StaticHandler.create());
+    api.get("/users/:id").produces("a/b").handler(this::check).handler(this::show);
+    api.route(HttpMethod.PUT, "/users").respond(context -> null);
+    more(api);
+    router.route("/api/*").subRouter(api);
+    router.mountSubRouter("/admin", admin());
+    client.get("/remote").send();
+  }
+  void more(Router on) { on.route().method(HttpMethod.POST).path("/more").handler(this::show); }
+  Router admin() { Router own = Router.router(vertx); own.delete("/cache").handler(this::show); return own; }
+  void check() {}
+  void show() {}
+}`,
+  });
+  expect(brief(repository)).toEqual([
+    'DELETE /admin/cache > Server.show',
+    'GET /api/users/:id > Server.show',
+    'POST /api/more > Server.show',
+    'PUT /api/users > lambda',
+  ]);
+  expect(edges(repository, 'GUARDS')).toEqual(['Server.check > GET /api/users/:id']);
+});

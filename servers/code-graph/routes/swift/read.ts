@@ -1,0 +1,112 @@
+// Finds the functions of a Swift file that declare routes, and the constants that are paths.
+import type { Node } from 'web-tree-sitter';
+import type { Expression } from '../../facts/facts.ts';
+import { parts } from '../../syntax/expressions.ts';
+import { SWIFT_PATH_TYPE } from '../components.ts';
+import { type Source, type Statement, statement } from '../statements/statement.ts';
+import { readBuilder, statementsIn } from './builder.ts';
+import { Values } from './components.ts';
+import { RouteReader } from './routers.ts';
+
+/** A module may export the framework to its other files, so its types count as well as its import. */
+const USES_FRAMEWORK =
+  /\bimport (?:Vapor|Hummingbird)|\b(?:RoutesBuilder|PathComponent|Router(?:Group|Methods)<)|\.(?:get|post)\(.*\buse: /;
+const BUILDS_ROUTES =
+  /\bgroup(?:ed)?\(|\buse: |\(collection:|middleware\.use|\bRoute(?:r|rBuilder|Collection)[(<]|\bapp(?:lication)?\.(?:get|post|put|patch|delete|on|webSocket)\b|RouterMiddleware</;
+const ROUTER_TYPE =
+  /^(?:(?:some|any|inout) )?(?:\w+\.)?(?:RoutesBuilder|(?:HB)?(?:Application|Router(?:Group|Methods|Builder)?)|RouteCollection(?=<))(?:<.*>)?$/;
+const ROUTER_NAME = /\b(?:RoutesBuilder|Application|(?:HB)?Router\w*)\b/;
+const DECLARATIONS = ['function_declaration', 'init_declaration', 'property_declaration'];
+
+/** What a body gives as its last statement, with or without `return`. */
+function resultOf(body: Node): Node | undefined {
+  const last = statementsIn(body).at(-1);
+  return last?.type === 'control_transfer_statement' ? parts(last).at(-1) : last;
+}
+
+function parametersOf(node: Node): { label: string; name: string; type: string; at: Node }[] {
+  return parts(node)
+    .filter(({ type }) => type === 'parameter')
+    .map((at) => {
+      const names = parts(at).filter(({ type }) => type === 'simple_identifier');
+      return { label: names[0]!.text, name: names.at(-1)!.text, type: at.lastNamedChild!.text, at };
+    });
+}
+
+function takesRouter(node: Node): boolean {
+  return parametersOf(node).some(({ type }) => ROUTER_TYPE.test(type));
+}
+
+function isMember({ parent }: Node): boolean {
+  return /^(?:source_file|(?:class|enum_class|protocol)_body)$/.test(parent!.type);
+}
+
+/** A local function is read with the function around it, unless it gets a router of its own. */
+function isApart(node: Node): boolean {
+  return isMember(node) || takesRouter(node);
+}
+
+function routesOf(source: Source, node: Node, body: Node, framework: string): Statement[] {
+  const extendsRouter = ROUTER_TYPE.test(node.parent?.parent?.childForFieldName('name')?.text ?? '');
+  const isFile = node === body;
+  const resultType = (!isFile && body.previousNamedSibling?.text) || '';
+  if (!isFile && !extendsRouter && !takesRouter(node) && !BUILDS_ROUTES.test(resultType + body.text)) return [];
+  const scope = isFile ? undefined : source.declarationOf(node);
+  const top = {
+    ...statement('group', node, [
+      ['text', ''],
+      ['text', framework],
+    ]),
+    scope,
+  };
+  const reader = new RouteReader(source, top, isApart);
+  for (const name of extendsRouter ? ['self', 'routes', 'router'] : []) reader.routers.set(name, top);
+  for (const { label, name, type, at } of parametersOf(node)) {
+    if (ROUTER_TYPE.test(type)) reader.routers.set(name, top);
+    else if (type.includes('->')) reader.blocks.add(name);
+    else if (SWIFT_PATH_TYPE.test(type)) {
+      // A variadic parameter may be left out.
+      const usual =
+        at.nextSibling?.type === '=' ? /^"([^"\\]*)"$/.exec(at.nextSibling.nextSibling!.text)?.[1] : undefined;
+      const absent = at.text.endsWith('...') ? '' : usual;
+      reader.known.paths.set(name, ['keyword', absent === undefined ? null : ['text', absent], label]);
+    }
+  }
+  if (resultType.includes('RouterMiddleware')) top.children.push(...readBuilder(body, reader.known));
+  else reader.read(body);
+  const result = ROUTER_TYPE.test(resultType.replace(/^: */, '')) ? resultOf(body) : undefined;
+  const steps = result && reader.stepsTo(result);
+  return [
+    ...(top.children.length > 0 ? [top] : []),
+    ...(steps ? [statement('returns', node, [scope ?? null], steps)] : []),
+  ];
+}
+
+/** A plain string is in the facts already. */
+function constantOf(source: Source, node: Node): Statement[] {
+  const computed = node.childForFieldName('computed_value');
+  const value = computed ? statementsIn(computed).length === 1 && resultOf(computed) : node.childForFieldName('value');
+  if (!value) return [];
+  const type = parts(node).find((part) => part.type === 'type_annotation')?.lastNamedChild?.text;
+  const isPath = type ? SWIFT_PATH_TYPE.test(type) : /^(?:PathComponent|RouterPath|".*\\\()/.test(value.text);
+  const path: Expression = isPath ? new Values(source).component(value) : null;
+  return path === null ? [] : [statement('path', node, [source.declarationOf(node) ?? null, path])];
+}
+
+export function readSwift(source: Source): Statement[] {
+  const { root, text, path } = source;
+  if (!USES_FRAMEWORK.test(text)) return [];
+  const buildsRoutes = BUILDS_ROUTES.test(text) || ROUTER_NAME.test(text);
+  if (!buildsRoutes && !/PathComponent|RouterPath/.test(text)) return [];
+  const framework = /\bimport Hummingbird|\bRouter(?:Group|Methods)</.test(text) ? 'hummingbird' : 'vapor';
+  const declared = root.descendantsOfType(DECLARATIONS).flatMap((node) => {
+    if (!isApart(node)) return [];
+    const body = node.childForFieldName('body') ?? node.childForFieldName('computed_value');
+    return [
+      ...(node.type === 'property_declaration' ? constantOf(source, node) : []),
+      ...(body && buildsRoutes ? routesOf(source, node, body, framework) : []),
+    ];
+  });
+  // Only this file has statements outside any function.
+  return /(?:^|\/)main\.swift$/.test(path) ? [...declared, ...routesOf(source, root, root, framework)] : declared;
+}
