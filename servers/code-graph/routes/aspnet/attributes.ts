@@ -4,7 +4,7 @@ import type { Entity } from '../../resolve/unit.ts';
 import { itemsOf } from '../arguments.ts';
 import { nearestTo, statementsNamed, type StoredStatement, subjectOf } from '../frameworks/stored-statements.ts';
 import type { RouteFile } from '../types.ts';
-import { markedText } from './values.ts';
+import { markedText } from '../marked-text.ts';
 
 export const ROUTING_ATTRIBUTE =
   /^(?:Route|RoutePrefix|Http(?:Get|Post|Put|Patch|Delete|Head|Options)|AcceptVerbs|Area|ActionName)$/;

@@ -10,7 +10,7 @@ import { guardsOf } from '../guards.ts';
 import { ANY_METHOD, joinRoute, type RouteFile } from '../types.ts';
 import { type Attribute, ROUTING_ATTRIBUTE, routingAttributes } from './attributes.ts';
 import { conventionalRoutes, type Tokens } from './conventions.ts';
-import { settingOf } from './values.ts';
+import { settingOf } from './settings.ts';
 
 const FILTER_METHOD = /^On(?:Action|Result|PageHandler)Execut|^Dispose$/;
 

@@ -4,7 +4,7 @@ import type { Entity } from '../../resolve/unit.ts';
 import { itemsOf, textsIn } from '../arguments.ts';
 import { nearestTo, statementsNamed } from '../frameworks/stored-statements.ts';
 import type { RouteFile } from '../types.ts';
-import { markedText } from './values.ts';
+import { markedText } from '../marked-text.ts';
 
 const TOKENS = ['area', 'controller', 'action'] as const;
 const TOKEN = /\{(area|controller|action)\b[^}]*\}/gi;

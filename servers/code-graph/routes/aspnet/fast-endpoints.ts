@@ -5,7 +5,8 @@ import { instance } from '../../resolve/values.ts';
 import { nodesOf, textsIn, verbOf } from '../arguments.ts';
 import { statementsOf, type StoredStatement, subjectOf } from '../frameworks/stored-statements.ts';
 import { COMPUTED, joinRoute, type RouteFile } from '../types.ts';
-import { markedText, settingOf } from './values.ts';
+import { markedText } from '../marked-text.ts';
+import { settingOf } from './settings.ts';
 
 const MAX_GROUPS = 8;
 

@@ -5,7 +5,7 @@ import { textsIn } from '../arguments.ts';
 import { lineageOf } from '../frameworks/lineage.ts';
 import { nearestTo, statementsNamed, statementsOf } from '../frameworks/stored-statements.ts';
 import type { RouteFile } from '../types.ts';
-import { markedText } from './values.ts';
+import { markedText } from '../marked-text.ts';
 
 function keyOf({ node }: Entity): string {
   return `aspnet ${node}`;

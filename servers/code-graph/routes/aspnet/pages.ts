@@ -4,7 +4,7 @@ import { RAZOR_FILE } from '../../languages/templates/razor.ts';
 import type { Unit } from '../../resolve/unit.ts';
 import { COMPUTED, joinRoute, type RouteFile } from '../types.ts';
 import { nearestTo, statementsNamed, statementsOf } from '../frameworks/stored-statements.ts';
-import { markedText } from './values.ts';
+import { markedText } from '../marked-text.ts';
 
 const PAGE_FILE = /(?:^|\/)(?:Areas\/([^/]+)\/)?Pages\/(.*)\.cshtml$/;
 const HANDLER = /^On(Get|Post|Put|Patch|Delete|Head|Options)([A-Z]\w*?)??(?:Async)?$/;

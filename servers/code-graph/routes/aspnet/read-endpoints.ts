@@ -114,8 +114,14 @@ class EndpointReader {
       const methods = verbsIn(argumentOf(link, 1, 'httpMethods'));
       return route(methods.length > 0 ? methods : [ANY_METHOD], pattern, this.handler(argumentOf(link, 2, 'handler')));
     }
-    if (name === 'Map' && values.length === 2 && pattern?.type === 'string_literal')
-      return route([ANY_METHOD], pattern, this.handler(values[1]));
+    const isMap = name === 'Map' && values.length === 2 && pattern?.type === 'string_literal';
+    // A branch of the pipeline may have endpoints of its own.
+    if (isMap && HAS_ENDPOINTS.test(values[1]!.text)) {
+      const branch = this.group(link);
+      new EndpointReader(this.source, branch, this.holder).read(values[1]!);
+      return branch;
+    }
+    if (isMap) return route([ANY_METHOD], pattern, this.handler(values[1]));
     if (/^Map(?:Hub|HealthChecks|Forwarder|ConnectionHandler)$/.test(name) && pattern)
       return route([ANY_METHOD], pattern, typeArgumentOf(this.source, at));
     return name === 'MapGroup' ? this.group(link) : undefined;

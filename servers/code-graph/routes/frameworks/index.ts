@@ -5,6 +5,7 @@ import type { RouteFile } from '../types.ts';
 import { ASPNET_FINDERS } from '../aspnet/find.ts';
 import { findDjangoRoutes } from './django.ts';
 import { findGroupedRoutes } from './groups.ts';
+import { findRackRoutes } from '../ruby/rack.ts';
 import { findRailsRoutes } from '../ruby/rails.ts';
 import { findGraphqlRoutes } from './graphql.ts';
 import { findGrpcRoutes } from './grpc.ts';
@@ -27,7 +28,7 @@ const BY_FAMILY: Record<string, Finder[] | undefined> = {
   go: [findGoRoutes],
   java: [findAnnotatedRoutes, findPathPrefixes, (file) => findGroupedRoutes(file, 'ktor')],
   swift: [(file) => findGroupedRoutes(file, 'vapor')],
-  ruby: [findRailsRoutes],
+  ruby: [findRailsRoutes, findRackRoutes],
 };
 const FOR_ALL: Finder[] = [findGraphqlRoutes, findGrpcRoutes];
 

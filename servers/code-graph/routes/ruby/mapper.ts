@@ -1,10 +1,10 @@
 // Runs the statements of Rails's routing language, by the rules of ActionDispatch's Mapper.
 import { namesIn } from '../../facts/constants.ts';
-import { type Expression, isCompound, lastName, textOf } from '../../facts/facts.ts';
+import { type Expression, isCompound, textOf } from '../../facts/facts.ts';
 import type { Entity } from '../../resolve/unit.ts';
 import { itemsOf, positional, textsIn, verbOf } from '../arguments.ts';
 import { plural, singular } from '../inflection.ts';
-import { ANY_METHOD } from '../types.ts';
+import { ANY_METHOD, COMPUTED } from '../types.ts';
 import type { StoredStatement } from '../frameworks/stored-statements.ts';
 
 const MAX_STEPS = 200_000;
@@ -37,6 +37,8 @@ interface Scope {
   /** Where a shallow resource's members are: the path without the resources around them. */
   shallowPath: string;
   module: string;
+  /** The module of the engine that draws these routes. */
+  engine?: string;
   /** Options that the routes inherit, such as `controller`, `only` and `shallow`. */
   options: Options;
   /** What `with_options` adds to each call. */
@@ -51,9 +53,32 @@ export interface RailsRoute {
   path: string;
   controller?: string;
   action?: string;
-  /** The key of the engine that is mounted here. */
+  /** The module of its engine. The controller is in it, or in a module around it. */
   engine?: string;
+  /** The key of what is mounted here. */
+  mounted?: string;
   statement: Entity;
+}
+
+/** What the mapper needs to know from other files. */
+export interface Application {
+  isApiOnly: boolean;
+  /** The statements of the file that `draw :name` reads. */
+  drawn(name: string): StoredStatement[];
+  /** The text of a value, with a mark for each part that is computed. */
+  pathOf(value: Expression, from: Entity): string;
+  /** The statements that a package's call, such as `devise_for`, stands for. */
+  expanded(statement: StoredStatement): StoredStatement[] | undefined;
+}
+
+/** The key by which an engine, or an application of Sinatra or Grape, is mounted. */
+export function mountKey(names: string[]): string {
+  return `rails ${names.join('::')}`;
+}
+
+/** What is not known after a call's first argument is taken for its options. */
+function subjectsOf(values: Expression[]): Expression[] {
+  return positional(values).filter((value, at) => value !== null || at === 0);
 }
 
 export function optionsOf(values: Expression[]): Options {
@@ -65,6 +90,14 @@ export function optionsOf(values: Expression[]): Options {
 /** Whether `only` and `except` leave an action in. */
 export function allows({ only, except }: Options, action: string): boolean {
   return (only === undefined || only === null || textsIn(only).includes(action)) && !textsIn(except).includes(action);
+}
+
+/** `Shop::GiftCards` is in `shop/gift_cards`. */
+function folderOf(module: string): string {
+  return module
+    .replaceAll('::', '/')
+    .replace(/(?<=[a-z\d])(?=[A-Z])/g, '_')
+    .toLowerCase();
 }
 
 function join(...pieces: string[]): string {
@@ -106,11 +139,7 @@ export class Mapper {
   private steps = 0;
   private depth = 0;
 
-  /** `drawn` gives the statements of the file that `draw :name` reads. */
-  constructor(
-    private readonly drawn: (name: string) => StoredStatement[],
-    private readonly isApiOnly: boolean,
-  ) {}
+  constructor(private readonly application: Application) {}
 
   run(
     statements: StoredStatement[],
@@ -125,24 +154,24 @@ export class Mapper {
 
   private step(statement: StoredStatement, scope: Scope): void {
     const { name, values, children } = statement;
+    const pathOf = (value: Expression): string => this.application.pathOf(value, statement.entity);
     const options = { ...scope.given, ...optionsOf(values) };
-    const names = positional(values).flatMap(textsIn);
+    if (options.path !== undefined) options.path = ['text', pathOf(options.path)];
+    const names = /^(?:resources?|namespace|scope|concerns?|draw)$/.test(name)
+      ? subjectsOf(values).flatMap((value) => (value === null ? [COMPUTED] : itemsOf(value).map(pathOf)))
+      : [];
     switch (name) {
       case 'routes': {
         const owner = namesIn(values[0] ?? null);
         if (owner.at(-1) !== 'Engine') return this.run(children, scope);
-        const module = owner
-          .slice(0, -1)
-          .join('/')
-          .replace(/(?<=[a-z\d])(?=[A-Z])/g, '_')
-          .toLowerCase();
-        return this.run(children, { ...scope, router: `rails ${owner.join('::')}`, module });
+        const module = folderOf(owner.slice(0, -1).join('::'));
+        return this.run(children, { ...scope, router: mountKey(owner), engine: module });
       }
       case 'resources':
       case 'resource':
         return names.forEach((one) => this.addResource(statement, one, options, outsideResource(scope)));
       case 'namespace': {
-        const [first] = values;
+        const first: Expression = ['text', names[0] ?? ''];
         return this.run(
           children,
           within(outsideResource(scope), {
@@ -158,6 +187,11 @@ export class Mapper {
           children,
           within(scope, { ...options, ...(names.length > 0 && { path: ['text', names.join('/')] }) }),
         );
+      // The gem versionist gives a path as `path: { value: 'v1' }`.
+      case 'api_version': {
+        const { value: path } = optionsOf(itemsOf(optionsOf(values).path));
+        return this.run(children, within(scope, { path, module: ['text', folderOf(textOf(options.module) ?? '')] }));
+      }
       case 'controller':
         return this.run(children, within(scope, { controller: values[0] }));
       case 'shallow':
@@ -174,7 +208,7 @@ export class Mapper {
       case 'concerns':
         return names.forEach((one) => this.run(this.concerns.get(one) ?? [], scope));
       case 'draw':
-        return this.run(this.drawn(names[0] ?? ''), scope);
+        return this.run(this.application.drawn(names[0] ?? ''), scope);
       case 'root':
         return this.add(
           statement,
@@ -187,13 +221,15 @@ export class Mapper {
         return this.addMount(statement, scope, options);
       default:
         // Blocks such as `constraints` and `authenticate` leave the paths as they are.
-        return name === 'match' || verbOf(name) ? this.addMatch(statement, scope, options) : this.run(children, scope);
+        return name === 'match' || verbOf(name)
+          ? this.addMatch(statement, scope, options)
+          : this.run(this.application.expanded(statement) ?? children, scope);
     }
   }
 
   private addResource(statement: StoredStatement, name: string, options: Options, outer: Scope): void {
     const isSingular = statement.name === 'resource';
-    const { path, param, as, concerns, controller, only, except, ...others } = options;
+    const { path, param, as, concerns, controller, only, except, symbol: _symbol, block: _block, ...others } = options;
     const inner = within(outer, { ...others, controller: controller ?? ['text', isSingular ? plural(name) : name] });
     const id = textOf(param) ?? 'id';
     const resource = {
@@ -208,7 +244,8 @@ export class Mapper {
     const filter = only !== undefined || except !== undefined ? options : scope.options;
     for (const [action, level, methods] of ACTIONS) {
       const isLeftOut =
-        (isSingular && action === 'index') || (this.isApiOnly && !filter.only && /^(?:new|edit)$/.test(action));
+        (isSingular && action === 'index') ||
+        (this.application.isApiOnly && !filter.only && /^(?:new|edit)$/.test(action));
       if (!isLeftOut && allows(filter, action))
         this.add(statement, on(scope, level), methods, action === 'edit' ? pathName(scope, action) : '', {
           action: ['text', action],
@@ -218,14 +255,13 @@ export class Mapper {
 
   private addMatch(statement: StoredStatement, outer: Scope, options: Options): void {
     const via = textsIn(options.via ?? outer.options.via).map((one) => verbOf(one) ?? ANY_METHOD);
-    const methods = statement.name === 'match' ? via : [statement.name.toUpperCase()];
+    const methods = statement.name === 'match' ? (via.length > 0 ? via : [ANY_METHOD]) : [statement.name.toUpperCase()];
     const level =
       textOf(options.on) ?? (outer.level === 'resources' ? 'nested' : outer.level === 'resource' ? 'member' : '');
     const scope = level ? on(outer, level as Level) : outer;
-    for (const value of positional(statement.values)) {
+    for (const value of subjectsOf(statement.values)) {
       const isPair = isCompound(value) && value[0] === 'tuple';
-      const name = textOf(isPair ? value[1] : value);
-      if (name === undefined) continue;
+      const name = this.application.pathOf(isPair ? value[1]! : value, statement.entity);
       const isCanonical =
         options.symbol && CANONICAL.test(name) && /^(?:collection|member|new)$/.test(scope.level ?? '');
       const path = textOf(options.path) ?? (isCanonical ? '' : name);
@@ -248,10 +284,10 @@ export class Mapper {
     const [first] = positional(values);
     const isPair = isCompound(first) && first[0] === 'tuple';
     const application = (isPair ? first[1] : first) ?? null;
-    const path = textOf(isPair ? first[2] : options.at);
-    const engine = lastName(application) === 'Engine' ? `rails ${namesIn(application).join('::')}` : undefined;
-    if (path !== undefined)
-      this.routes.push({ router, method: ANY_METHOD, path: join(prefix, path), engine, statement: entity });
+    const path = join(prefix, this.application.pathOf((isPair ? first[2] : options.at) ?? null, entity));
+    const names = namesIn(application);
+    const mounted = names.length > 0 ? mountKey(names) : undefined;
+    this.routes.push({ router, method: ANY_METHOD, path, mounted, statement: entity });
   }
 
   private add({ entity }: StoredStatement, scope: Scope, methods: string[], path: string, own: Options): void {
@@ -268,6 +304,14 @@ export class Mapper {
       .replace(/^(\(+)\/(?=[^)]*\)$)/, '/$1');
     const format = options.format === 'true' && !whole.includes(':format') ? '.:format' : '';
     for (const method of methods)
-      this.routes.push({ router: scope.router, method, path: whole + format, controller, action, statement: entity });
+      this.routes.push({
+        router: scope.router,
+        method,
+        path: whole + format,
+        controller,
+        action,
+        engine: scope.engine,
+        statement: entity,
+      });
   }
 }

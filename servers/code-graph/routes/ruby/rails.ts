@@ -1,9 +1,11 @@
 import { nearestFirst } from '../../discovery/paths.ts';
+import { ancestryOf } from '../../resolve/ruby/ancestors.ts';
 import type { Entity, Unit } from '../../resolve/unit.ts';
 import { instance, type Resolver } from '../../resolve/values.ts';
 import { nodesOf, positional, textsIn } from '../arguments.ts';
 import type { RouteFile } from '../types.ts';
-import { lineageOf } from '../frameworks/lineage.ts';
+import { markedText } from '../marked-text.ts';
+import { deviseRoutes, isDevise } from './devise.ts';
 import { allows, Mapper, optionsOf, type RailsRoute } from './mapper.ts';
 import { statementsOf, type StoredStatement, subjectOf } from '../frameworks/stored-statements.ts';
 
@@ -15,17 +17,25 @@ function statementsAt(resolver: Resolver, path: string): StoredStatement[] {
 /** The routes of a file and of those that it draws, for which it is run only once. */
 function routesFrom(resolver: Resolver, root: string, unit: Unit): RailsRoute[] {
   const routes = resolver.project.tracker.memoize(unit, '<routes>', () => {
-    const isApiOnly = statementsAt(resolver, `${root}config/application.rb`).length > 0;
-    const mapper = new Mapper((name) => statementsAt(resolver, `${root}config/routes/${name}.rb`), isApiOnly);
+    const isApiOnly = statementsAt(resolver, `${root}config/application.rb`).some(({ name }) => name === 'api_only');
+    const mapper = new Mapper({
+      isApiOnly,
+      drawn: (name) => statementsAt(resolver, `${root}config/routes/${name}.rb`),
+      pathOf: (value, from) => markedText({ resolver }, value, from),
+      expanded: (statement) => (isDevise(statement.entity) ? deviseRoutes(resolver, statement) : undefined),
+    });
     mapper.run(statementsOf(resolver, unit));
     return mapper.routes;
   });
   return routes ?? [];
 }
 
-function controllerOf({ resolver, unit }: RouteFile, name: string): Entity | undefined {
+function controllerOf({ resolver, unit }: RouteFile, name: string, engine = ''): Entity | undefined {
   const { project } = resolver;
-  const [file] = nearestFirst(project.filesEndingIn(`app/controllers/${name}_controller.rb`), unit.path);
+  const modules = engine.split('/').filter(Boolean);
+  const paths = [...modules, ''].map((_, at) => [...modules.slice(0, modules.length - at), name].join('/'));
+  const files = paths.map((path) => project.filesEndingIn(`controllers/${path}_controller.rb`));
+  const [file] = nearestFirst(files.find((found) => found.length > 0) ?? [], unit.path);
   // Acronyms make the case of the class's name unknown.
   const expected = `${name.replace(/.*\/|_/g, '')}controller`.toLowerCase();
   const types = file ? statementsOf(resolver, project.unit(file)).map(subjectOf) : [];
@@ -37,7 +47,7 @@ function controllerOf({ resolver, unit }: RouteFile, name: string): Entity | und
 /** The names of the `before_action` callbacks that apply to an action. */
 function callbacksOf(resolver: Resolver, type: Entity, action: string): Set<string> {
   const names = new Set<string>();
-  for (const one of lineageOf(resolver, type).reverse()) {
+  for (const { part: one } of ancestryOf(resolver, type, false).ancestors.toReversed()) {
     const callbacks = statementsOf(resolver, one.unit).find((statement) => subjectOf(statement) === one)?.children;
     for (const { name, values } of callbacks ?? []) {
       const options = optionsOf(values);
@@ -55,16 +65,16 @@ function callbacksOf(resolver: Resolver, type: Entity, action: string): Set<stri
 
 function servedBy(
   file: RouteFile,
-  { controller, action }: RailsRoute,
+  { controller, action, engine }: RailsRoute,
 ): { handlers: number[]; guards: number[] } | undefined {
   const { resolver } = file;
-  const type = controller && action ? controllerOf(file, controller) : undefined;
+  const type = controller && action ? controllerOf(file, controller, engine) : undefined;
   if (!type) return undefined;
   const method = (name: string): number[] =>
     nodesOf(resolver, resolver.member(instance(type), name, 'callee', type), type);
   const handlers = method(action!);
   // An action needs no method if it has a template.
-  const views = handlers.length > 0 ? [] : resolver.project.filesEndingIn(`app/views/${controller}/${action}.html.erb`);
+  const views = handlers.length > 0 ? [] : resolver.project.filesEndingIn(`${controller}/${action}.html.erb`);
   for (const view of views.slice(0, 1)) if (view.language) handlers.push(resolver.project.unit(view).file.node);
   return { handlers, guards: [...callbacksOf(resolver, type, action!)].flatMap(method) };
 }
@@ -73,7 +83,7 @@ export function findRailsRoutes(file: RouteFile): void {
   const { resolver, unit, routing } = file;
   const { project } = resolver;
   const own = statementsOf(resolver, unit);
-  if (own.every(({ name }) => name === 'controller' && unit.path.includes('app/controllers/'))) return;
+  if (!/(?:^|\/)config\/routes/.test(unit.path) && !own.some(({ name }) => name === 'routes')) return;
   const root = /^(.*\/)?config\/routes/.exec(unit.path)?.[1] ?? '';
   const main = unit.path.startsWith(`${root}config/routes/`) && project.file(`${root}config/routes.rb`);
   const isOwn = ({ statement }: RailsRoute): boolean => statement.unit === unit;
@@ -83,11 +93,12 @@ export function findRailsRoutes(file: RouteFile): void {
       router,
       method,
       path,
-      engine,
+      mounted,
       statement: { line },
     } = route;
     const served = project.tracker.attempt(() => servedBy(file, route));
-    routing.routes.push({ framework: 'rails', router, method, path, line, handlers: [], ...served });
-    if (engine) routing.mounts.push({ parent: router, child: engine, prefix: path });
+    const framework = isDevise(route.statement) ? 'devise' : 'rails';
+    routing.routes.push({ framework, router, method, path, line, handlers: [], ...served });
+    if (mounted) routing.mounts.push({ parent: router, child: mounted, prefix: path });
   }
 }

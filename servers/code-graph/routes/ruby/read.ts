@@ -1,102 +1,26 @@
-import type { Node } from 'web-tree-sitter';
-import { type Expression, textOf } from '../../facts/facts.ts';
-import { attach, parts } from '../../syntax/expressions.ts';
-import { descend, LoopLimit, type Source, type Statement, statement } from '../statements/statement.ts';
+import { type Expression, isCompound, lastName } from '../../facts/facts.ts';
+import { parts } from '../../syntax/expressions.ts';
+import { type Source, type Statement, statement, texts } from '../statements/statement.ts';
+import { CallReader } from './calls.ts';
 
 const ROUTES_FILE = /(?:^|\/)config\/routes(?:\/.*)?\.rb$/;
-const DRAWS = /\.routes\.(?:draw|append|prepend)\b/;
-const CALLBACK = /^(?:prepend_|append_|skip_)?(?:before|around)_action$/;
-
-/** The values of local variables, such as that of a loop over a literal list. */
-type Locals = ReadonlyMap<string, Expression>;
-
-function valueOf(node: Node | null | undefined, locals: Locals): Expression {
-  switch (node?.type) {
-    case 'string':
-    case 'bare_string':
-    case 'bare_symbol':
-    case 'delimited_symbol': {
-      const pieces = parts(node).map((part) =>
-        part.type === 'interpolation' ? textOf(valueOf(part.firstNamedChild, locals)) : part.text,
-      );
-      return pieces.includes(undefined) ? null : ['text', pieces.join('')];
-    }
-    case 'simple_symbol':
-    case 'hash_key_symbol':
-      return ['text', node.text.replace(/^:/, '')];
-    case 'true':
-    case 'false':
-    case 'constant':
-      return node.text;
-    case 'nil':
-      return ['text', ''];
-    case 'scope_resolution':
-      return node.text
-        .split('::', 16)
-        .filter(Boolean)
-        .reduce<Expression>((path, name) => (path ? attach(path, name) : name), null);
-    case 'identifier':
-      return locals.get(node.text) ?? null;
-    case 'array':
-    case 'symbol_array':
-    case 'string_array':
-    case 'hash':
-      return ['list', ...parts(node).map((part) => valueOf(part, locals))];
-    case 'pair': {
-      const key = node.childForFieldName('key');
-      const value = valueOf(node.childForFieldName('value'), locals);
-      // In `get 'path' => 'posts#show'` and `mount Engine => '/path'`, the key is no option.
-      const isOption = key?.type === 'hash_key_symbol' || key?.type === 'simple_symbol';
-      return isOption ? ['keyword', value, textOf(valueOf(key, locals))!] : ['tuple', valueOf(key, locals), value];
-    }
-    default:
-      return null;
-  }
-}
-
-function argumentsOf(call: Node, locals: Locals): Expression[] {
-  const written = parts(call.childForFieldName('arguments')).flatMap((one) => (one.type === 'hash' ? parts(one) : one));
-  const values = written.map((one) => valueOf(one, locals));
-  // In a `member` block, `get :show` adds nothing to the path, but `get 'show'` does.
-  return written[0]?.type === 'simple_symbol' ? [...values, ['keyword', 'true', 'symbol']] : values;
-}
-
-/** Each call of the routing language is a statement of its name. Both sides of a condition are read. */
-function callsIn(body: Node | null, outer: Locals, loops = new LoopLimit()): Statement[] {
-  const statements: Statement[] = [];
-  const locals = new Map(outer);
-  if (!body) return statements;
-  descend(body, (node) => {
-    if (node.type === 'assignment') locals.set(node.firstChild!.text, valueOf(node.lastChild, locals));
-    if (node.type !== 'call') return node.type === 'assignment' || node.type === 'method';
-    const name = node.childForFieldName('method')?.text ?? '';
-    const receiver = node.childForFieldName('receiver');
-    const block = node.childForFieldName('block');
-    const items = name === 'each' ? valueOf(receiver, locals) : null;
-    const variable = block?.childForFieldName('parameters')?.firstNamedChild?.text ?? '';
-    if (Array.isArray(items)) {
-      for (const item of (items as Expression[]).slice(1)) {
-        loops.turn();
-        statements.push(...callsIn(block, new Map(locals).set(variable, item), loops));
-      }
-    } else if (receiver?.text.endsWith('.routes')) {
-      const owner = valueOf(receiver.childForFieldName('receiver'), locals);
-      statements.push(statement('routes', node, [owner], callsIn(block, locals, loops)));
-    } else if (receiver) statements.push(...callsIn(block, locals, loops));
-    else statements.push(statement(name, node, argumentsOf(node, locals), callsIn(block, locals, loops)));
-    return true;
-  });
-  return statements;
-}
+const DRAWS = /\.(?:routes\.(?:draw|append|prepend)|add_routes)\b/;
+const CALLBACK = /^(?:prepend_|append_|skip_)?(?:before|around)_(?:action|filter)$/;
+const TEST_FILE = /(?:^|\/)(?:spec|test|features)\/|_(?:spec|test)\.rb$/;
+const MAY_SERVE =
+  /^[ \t]*(?:(?:app\.)?(?:get|post|put|patch|delete)\b(?:.*(?:\bdo\b|\{)|.*,$)|mount [A-Z:]|(?:version|prefix) +['":]|map[ (]['"])/m;
+/** The calls of Sinatra, Grape and Rack that concern routes. */
+const SERVING =
+  /^(?:get|post|put|patch|delete|head|options|route|namespace|resources?|group|segment|route_param|version|prefix|mount|map|run|included)$/;
 
 /** `controller CLASS` holds the callbacks that the class or concern declares. */
 function controllersOf(source: Source): Statement[] {
   return source.root.descendantsOfType(['class', 'module']).flatMap((node) => {
     const body = node.isNamed ? node.childForFieldName('body') : null;
     const index = node.isNamed ? source.declarationOf(node) : undefined;
-    const calls = parts(body).filter(({ type, text }) => type === 'call' && text.includes('_action'));
+    const calls = parts(body).filter(({ type, text }) => type === 'call' && /_action|_filter/.test(text));
     const callbacks = calls
-      .flatMap((call) => callsIn(call, new Map()))
+      .flatMap((call) => new CallReader().read(call))
       .flatMap((call) => (call.name === 'included' ? call.children : call))
       .filter(({ name }) => CALLBACK.test(name))
       .map((call) => ({ ...call, children: [] }));
@@ -104,11 +28,66 @@ function controllersOf(source: Source): Statement[] {
   });
 }
 
-export function readRails(source: Source): Statement[] {
+function serving(calls: Statement[]): Statement[] {
+  return calls
+    .filter(({ name }) => SERVING.test(name))
+    .flatMap((call) =>
+      call.name === 'included' ? serving(call.children) : { ...call, children: serving(call.children) },
+    );
+}
+
+/** `@mount NAME` lets a mounted class find the file that mounts it. */
+function mountsIn(calls: Statement[]): Statement[] {
+  return calls.flatMap(({ name, values: [first = null], line, children }) => {
+    const mounted = name === 'mount' && lastName(isCompound(first) && first[0] === 'tuple' ? first[1]! : first);
+    return mounted ? [{ name: `@mount ${mounted}`, values: [], line, children: [] }] : mountsIn(children);
+  });
+}
+
+/** `application HOLDER` holds the calls of a class, of a module that Sinatra registers, or of the file. */
+function applicationsOf(source: Source): Statement[] {
+  const { root } = source;
+  return [root, ...root.descendantsOfType(['class', 'module']).filter(({ isNamed }) => isNamed)].flatMap((node) => {
+    const body = node === root ? root : node.childForFieldName('body');
+    const registered = parts(body).find(
+      (one) => one.type === 'singleton_method' && one.childForFieldName('name')?.text === 'registered',
+    );
+    const holder = registered?.childForFieldName('body') ?? body;
+    const calls = serving(
+      new CallReader({
+        receiver: parts(registered?.childForFieldName('parameters'))[0]?.text,
+        skipsModules: true,
+      }).read(holder),
+    );
+    const index = node === root ? 0 : source.declarationOf(node);
+    return calls.length > 0 && index !== undefined
+      ? [statement('application', node, [index], calls), ...mountsIn(calls)]
+      : [];
+  });
+}
+
+/** `@devise MODEL OPTION...` has the modules that a model turns on. */
+function deviseModels({ root }: Source): Statement[] {
+  return root.descendantsOfType('class').flatMap((node) => {
+    const calls = node.isNamed ? new CallReader().read(node.childForFieldName('body')) : [];
+    const values = calls.flatMap((call): Expression[] => (call.name === 'devise' ? call.values : []));
+    const name = node.childForFieldName('name')?.text.replace(/.*::/, '');
+    return values.length > 0 ? [statement(`@devise ${name}`, node, values)] : [];
+  });
+}
+
+export function readRuby(source: Source): Statement[] {
   const { root, path, text } = source;
-  if (/(?:^|\/)app\/controllers\//.test(path)) return controllersOf(source);
-  if (path.endsWith('config/application.rb'))
-    return /^[ \t]*config\.api_only *= *true/m.test(text) ? [statement('api_only', root)] : [];
-  if (ROUTES_FILE.test(path)) return callsIn(root, new Map());
-  return DRAWS.test(text) ? callsIn(root, new Map()).filter(({ name }) => name === 'routes') : [];
+  if (ROUTES_FILE.test(path)) return new CallReader().read(root);
+  if (/(?:^|\/)controllers\//.test(path) && !/Sinatra|Grape/.test(text) && !MAY_SERVE.test(text))
+    return controllersOf(source);
+  if (path.endsWith('config/application.rb') && /^[ \t]*config\.api_only *= *true/m.test(text))
+    return [statement('api_only', root)];
+  if (DRAWS.test(text)) return new CallReader().read(root).filter(({ name }) => name === 'routes');
+  if (text.includes('devise')) {
+    const verbs = /^[ \t]*config\.sign_out_via *=(.*)/m.exec(text)?.[1]?.match(/get|post|delete/g);
+    if (verbs) return [statement('@sign out', root, [texts(verbs)])];
+    if (/^[ \t]*devise[ (]+:/m.test(text)) return deviseModels(source);
+  }
+  return MAY_SERVE.test(text) && !TEST_FILE.test(path) ? applicationsOf(source) : [];
 }

@@ -12,7 +12,7 @@ import { readKtor } from '../jvm/ktor.ts';
 import { readAspNet } from '../aspnet/read.ts';
 import { addRouteAnnotations } from '../php/attributes.ts';
 import { readPhp } from '../php/read.ts';
-import { readRails } from '../ruby/read.ts';
+import { readRuby } from '../ruby/read.ts';
 import type { Source, Statement } from './statement.ts';
 import { readSymfonyConfig } from '../php/read-symfony-files.ts';
 
@@ -24,7 +24,7 @@ const READERS: Record<string, ((source: Source) => Statement[]) | undefined> = {
   csharp: readAspNet,
   php: readPhp,
   'route-config': readSymfonyConfig,
-  ruby: readRails,
+  ruby: readRuby,
   python: readDjango,
   java: readJvm,
   kotlin: (source) => [...readKtor(source), ...readJvm(source)],

@@ -74,3 +74,110 @@ test('a concern that uses itself, and a file that draws itself, come to an end',
   });
   expect(routes(repository)).toEqual(['GET /x']);
 });
+
+const COMPUTING = {
+  'config/routes.rb': `KINDS = { posts: 'blog', notes: 'memo' }.freeze
+Rails.application.routes.draw do
+  def listing(name, path: 'all')
+    get "#{name.to_s.pluralize}/#{path}", to: 'a#b'
+  end
+  shared = -> { get 'shared', to: 'a#b' }
+  few = { only: :index }
+  KINDS.each { |name, path| resources name, path: path, **few }
+  concern(:tagged) { |options| resources :tags, { only: :index }.merge(options), other }
+  concerns :tagged
+  api_version(module: 'V2', path: { value: 'v2' }) { get 'tree', to: 'a#b', path: nil }
+  listing :story
+  scope('v1') { shared.call }
+  scope(Paths::API, &shared)
+  scope(Settings.base) { get 'deep', to: 'a#b' }
+  Plugin.all.each { |name| get "plugins/#{name}", to: 'a#b' }
+  direct(:help) { get 'never' }
+  devise_for :users, skip: :passwords, path: 'me', path_names: { sign_in: 'login' }, controllers: { sessions: 'logins' }
+end`,
+  'lib/paths.rb': "module Paths\n  API = '/api'\nend",
+  'app/models/user.rb': 'class User\n  devise :database_authenticatable, :recoverable,\n    :lockable\nend',
+  'app/controllers/logins_controller.rb': 'class LoginsController\n  include Limited\n  def create; end\nend',
+  'app/controllers/concerns/limited.rb':
+    'module Limited\n  included do\n    before_action :limit, only: :create\n  end\n  def limit; end\nend',
+  'shop/config/routes.rb': 'Shop::Core::Engine.routes.draw { resources :carts, only: :show }',
+  'shop/app/controllers/shop/carts_controller.rb': 'class Shop::CartsController\n  def show; end\nend',
+};
+
+test('Rails: constants, helper methods, lambdas, Devise, and a mark for what is computed', async () => {
+  const repository = await indexed(COMPUTING);
+  expect(routes(repository)).toEqual([
+    'DELETE /me/sign_out',
+    'GET /api/shared',
+    'GET /blog',
+    'GET /carts/:id > Shop.CartsController.show',
+    'GET /me/login',
+    'GET /me/unlock',
+    'GET /me/unlock/new',
+    'GET /memo',
+    'GET /plugins/…',
+    'GET /stories/all',
+    'GET /tags',
+    'GET /v1/shared',
+    'GET /v2/tree',
+    'GET /…/deep',
+    'POST /me/login > LoginsController.create',
+    'POST /me/unlock',
+  ]);
+  expect(edges(repository, 'GUARDS')).toEqual(['Limited.limit > POST /me/login']);
+  await expectSameAfter(repository, COMPUTING, [
+    { 'app/models/user.rb': 'class User\n  devise :registerable\nend' },
+    { 'lib/paths.rb': "module Paths\n  API = '/json'\nend" },
+  ]);
+});
+
+const RACK = {
+  'config.ru': "map '/wiki' do\n  run Wiki.new\nend\nmap('/svc') { run API::Root }",
+  'wiki.rb': `class Wiki < Sinatra::Base
+  get('/') { client.get '/other' }
+  namespace '/pages' do
+    %w[/a /b].each { |path| post(path) { 1 } }
+  end
+end`,
+  'api/root.rb': `module API
+  class Root < Grape::API
+    prefix 'api'
+    mount Users
+    namespace(:admin) { mount Users }
+  end
+end`,
+  'api/defaults.rb':
+    "module API\n  module Defaults\n    included do\n      prefix 'api'\n      version 'v1', using: :path\n    end\n  end\nend",
+  'api/users.rb': `module API
+  class Users < Grape::API
+    include Defaults
+    resource :users do
+      get do
+      end
+      route_param :id do
+        put(:name) { 1 }
+      end
+    end
+  end
+end`,
+  'lib/client.rb': "class Client\n  def all\n    get '/users' do |request|\n    end\n  end\nend",
+  'spec/users_spec.rb': "get '/users' do\nend",
+};
+
+test('Sinatra and Grape, below what mounts them', async () => {
+  const repository = await indexed(RACK);
+  expect(routes(repository)).toEqual([
+    'GET /svc/api/v1/admin/users > API.Users',
+    'GET /svc/api/v1/users > API.Users',
+    'GET /wiki/ > Wiki',
+    'POST /wiki/pages/a > Wiki',
+    'POST /wiki/pages/b > Wiki',
+    'PUT /svc/api/v1/admin/users/:id/name > API.Users',
+    'PUT /svc/api/v1/users/:id/name > API.Users',
+  ]);
+  await expectSameAfter(repository, RACK, [
+    { 'api/root.rb': RACK['api/root.rb'].replace(':admin', ':staff') },
+    { 'api/defaults.rb': RACK['api/defaults.rb'].replace(':path', ':header') },
+    { 'api/root.rb': '' },
+  ]);
+});

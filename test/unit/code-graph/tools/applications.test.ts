@@ -160,6 +160,9 @@ new Table(cursor, { lines: new Lines() });`,
     'range.cpp': 'struct Range { typedef int difference_type; };\nRange range;',
     'alias.go': 'package main\n// @Router /users [post]\nfunc postAlias() {}',
     'shop-completion.bash': '_shop() { true; }',
+    'Menu.php': "<?php class Menu { public function compose() {} }\nView::composer('*', Menu::class);",
+    'overrides/acme/faker/src/Base.php': '<?php function bothify() {}',
+    'shop.rb': 'module Shop\n  def self.table_name_prefix; end\nend',
     Makefile: 'release:\n\ttrue\n',
   });
   const { data } = await toolsFor([root]).call('dead_code');

@@ -1,12 +1,11 @@
-import { type Expression, isCompound } from '../../facts/facts.ts';
-import type { Entity } from '../../resolve/unit.ts';
-import { constantText } from '../arguments.ts';
-import { nearestTo, statementsNamed } from '../frameworks/stored-statements.ts';
-import { COMPUTED, type RouteFile } from '../types.ts';
+import { type Expression, isCompound } from '../facts/facts.ts';
+import type { Entity } from '../resolve/unit.ts';
+import { constantText } from './arguments.ts';
+import { COMPUTED, type RouteFile } from './types.ts';
 
 /** The text of a value, with a mark for each part that is computed. `given` has the values of parameters. */
 export function markedText(
-  file: RouteFile,
+  file: Pick<RouteFile, 'resolver'>,
   value: Expression | undefined,
   from: Entity,
   given?: ReadonlyMap<string, string>,
@@ -20,10 +19,4 @@ export function markedText(
   const name = typeof value === 'number' ? from.unit.entities[value]!.name : value;
   const passed = typeof name === 'string' ? given?.get(name) : undefined;
   return passed ?? file.resolver.project.tracker.attempt(() => constantText(file, value, from)) ?? COMPUTED;
-}
-
-/** The value that the nearest start-up code gives to a setting. */
-export function settingOf(file: RouteFile, name: string): string | undefined {
-  const [found] = nearestTo(file.unit, statementsNamed(file.resolver, name));
-  return found && markedText(file, found.values[0], found.entity);
 }
