@@ -1,9 +1,28 @@
-import { parentPort } from 'node:worker_threads';
-import { parseFile, type ParseJob } from './parse-file.ts';
+import { parentPort, workerData } from 'node:worker_threads';
+import { type ParsedFile, parseFile, type ParseJob } from './parse-file.ts';
 
-// Jobs run one at a time and in order, so that the pool knows which file caused a crash.
+/** Results are sent together, since waking the main thread costs about as much as parsing a small file. */
+const SEND_EVERY_MS = 30;
+
+/** How many jobs this thread has started. It tells the pool which file caused a crash. */
+const started = workerData as Int32Array;
+
+async function parseInOrder(jobs: ParseJob[]): Promise<void> {
+  let files: ParsedFile[] = [];
+  let sentAt = performance.now();
+  for (const job of jobs) {
+    Atomics.add(started, 0, 1);
+    const file = await parseFile(job);
+    files.push(file);
+    if (job !== jobs.at(-1) && file.problem !== 'failed' && performance.now() - sentAt < SEND_EVERY_MS) continue;
+    parentPort?.postMessage(files);
+    files = [];
+    sentAt = performance.now();
+  }
+}
+
 let queue = Promise.resolve();
-parentPort?.on('message', (job: ParseJob) => {
-  queue = queue.then(async () => parentPort?.postMessage(await parseFile(job)));
+parentPort?.on('message', (jobs: ParseJob[]) => {
+  queue = queue.then(() => parseInOrder(jobs));
 });
 parentPort?.postMessage('ready');

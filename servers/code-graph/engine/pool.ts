@@ -24,6 +24,11 @@ interface Task {
 interface Thread {
   worker: Worker;
   tasks: Task[];
+  /** The jobs of the last tasks, which go to the worker in one message. */
+  unsent: ParseJob[];
+  /** How many jobs the worker has started, in memory that it shares, and how many it has answered. */
+  started: Int32Array;
+  answered: number;
   bytes: number;
   /** The file extensions that this thread has been given. Files go by preference to a thread that has their parser. */
   extensions: Set<string>;
@@ -64,13 +69,25 @@ export class ParserPool {
     thread.extensions.add(extension);
     thread.bytes += task.size;
     if (thread.tasks.push(task) === 1) this.resetTimeout(thread);
-    thread.worker.postMessage(task.job);
+    if (thread.unsent.push(task.job) === 1) setImmediate(() => thread.worker.postMessage(thread.unsent.splice(0)));
   }
 
   private start(): Thread {
-    const worker = new Worker(builtFile('parse.worker.js'), { resourceLimits: LIMITS, execArgv: [] });
-    const thread: Thread = { worker, tasks: [], bytes: 0, extensions: new Set(), isReady: false, timer: undefined };
-    worker.on('message', (message: ParsedFile | 'ready') => {
+    const started = new Int32Array(new SharedArrayBuffer(4));
+    const options = { resourceLimits: LIMITS, execArgv: [], workerData: started };
+    const worker = new Worker(builtFile('parse.worker.js'), options);
+    const thread: Thread = {
+      worker,
+      tasks: [],
+      unsent: [],
+      started,
+      answered: 0,
+      bytes: 0,
+      extensions: new Set(),
+      isReady: false,
+      timer: undefined,
+    };
+    worker.on('message', (message: ParsedFile[] | 'ready') => {
       if (message === 'ready') thread.isReady = true;
       else this.finish(thread, message);
       if (thread.tasks.length > 0 && this.threads.every(({ isReady }) => isReady)) restrainOptimizer();
@@ -91,13 +108,19 @@ export class ParserPool {
     );
   }
 
-  private finish(thread: Thread, file: ParsedFile): void {
-    const task = this.threads.includes(thread) ? thread.tasks.shift() : undefined;
-    if (!task) return;
-    thread.bytes -= task.size;
-    task.resolve(file);
-    if (file.problem !== 'failed') return this.resetTimeout(thread);
-    // The thread is replaced, because a parser that threw may have corrupted its memory.
+  private finish(thread: Thread, files: ParsedFile[]): void {
+    if (!this.threads.includes(thread)) return;
+    thread.answered += files.length;
+    for (const [at, task] of thread.tasks.splice(0, files.length).entries()) {
+      thread.bytes -= task.size;
+      task.resolve(files[at]!);
+    }
+    // A parser that threw may have corrupted its memory.
+    if (files.at(-1)!.problem === 'failed') this.replace(thread);
+    else this.resetTimeout(thread);
+  }
+
+  private replace(thread: Thread): void {
     this.retire(thread);
     if (thread.tasks.length > 0) this.resetTimeout(this.start());
     for (const waiting of thread.tasks) this.assign(waiting);
@@ -105,8 +128,11 @@ export class ParserPool {
 
   private fail(thread: Thread, detail: string): void {
     if (!this.threads.includes(thread)) return;
-    if (thread.isReady && thread.tasks.length > 0)
-      return this.finish(thread, { problem: 'failed', detail, hash: '', lines: 0 });
+    if (thread.isReady && thread.tasks.length > 0) {
+      const running = Math.max(0, Atomics.load(thread.started, 0) - thread.answered - 1);
+      thread.tasks.splice(running, 1)[0]!.resolve({ problem: 'failed', detail, hash: '', lines: 0 });
+      return this.replace(thread);
+    }
     this.retire(thread);
     for (const task of thread.tasks) task.reject(new Error(`Cannot start a parsing thread: ${detail}`));
   }
