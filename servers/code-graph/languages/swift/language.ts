@@ -1,3 +1,4 @@
+import { withoutComments } from '../c/preprocess.ts';
 import type { Language } from '../language.ts';
 import { walk } from './walk.ts';
 
@@ -8,7 +9,7 @@ import { walk } from './walk.ts';
  * punctuation, and a regular expression in `#/…/#` becomes a string.
  */
 function preprocess(source: string): string {
-  return source
+  return withoutComments(source)
     .replace(
       /\b(func|struct|class|enum) `([^`\n]+)`/g,
       (_, kind: string, name: string) => `${kind} ${name.replace(/^\d|[^\p{L}\p{N}]/gu, '_')}`,
