@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { closeSync, constants, fstatSync, openSync, readFileSync, realpathSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { codeOf, messageOf } from '../../../src/errors.ts';
@@ -51,7 +51,7 @@ export function readSource(root: string, path: string): Source | Problem {
   const read = readText(root, path);
   if (typeof read !== 'string') return read;
   const text = read.replace(/\r\n?/g, '\n');
-  return { text, hash: createHash('sha256').update(text).digest('base64url').slice(0, 22) };
+  return { text, hash: hash('sha256', text, 'base64url').slice(0, 22) };
 }
 
 export function countLines(text: string): number {
