@@ -10,6 +10,8 @@ export const BASES = '<bases>';
 export const globalKey = {
   name: (family: string, namespace: string, name: string) => `${family} ${namespace} ${name}`,
   namespace: (family: string, namespace: string) => `${family}:${namespace}`,
+  /** Whether any namespace has this name in it. C# would otherwise try each `using` for every name of a library. */
+  anywhere: (family: string, name: string) => `${family}~${name}`,
   member: (family: string, owner: string, name: string) => `${family}.${owner} ${name}`,
   /** Extension members by their name alone, for receivers whose type is not known. */
   extension: (family: string, name: string) => `${family}+${name}`,
@@ -71,6 +73,7 @@ export function forEachGlobal(
     for (let end = namespace.length; end > 0; end = namespace.lastIndexOf('.', end - 1)) {
       visit(globalKey.namespace(family, namespace.slice(0, end)), index);
     }
+    if (family === 'csharp') for (const part of namespace.split('.')) visit(globalKey.anywhere(family, part), index);
   };
   if (isShared) enter(fileNamespace, 0);
 
@@ -95,7 +98,10 @@ export function forEachGlobal(
       visit(globalKey.sharedImports(family), index);
     } else if (namespace !== undefined && !(flags & Flag.private)) {
       if (kind === 'module') enter(joinNamespace(namespace, name), index);
-      else if (name && GLOBAL_KINDS.has(kind)) visit(globalKey.name(family, namespace, name), index);
+      else if (name && GLOBAL_KINDS.has(kind)) {
+        visit(globalKey.name(family, namespace, name), index);
+        if (family === 'csharp') visit(globalKey.anywhere(family, name), index);
+      }
     }
   });
 }

@@ -69,10 +69,12 @@ function requestsOf(resolver: Resolver, reference: Reference, from: Entity): Req
   const source = enclosingNode(from);
   const isTest = (source.flags & Flag.test) > 0;
   const isFetch = FETCH.test(name) || MAKES_REQUEST.test(name);
+  const isMethod = receiver !== null && (named !== undefined || SEND.test(name));
+  // Most strings are no paths. A bare word needs a client with a base URL, and only in JavaScript is one called itself.
+  if (!named && !isMethod && from.unit.family !== 'javascript' && textOf(written)?.includes('/') === false) return [];
   const [callee] = calleesOf(resolver, resolver.evaluate(target, from, 'callee'), reference, from);
   const isOwn = callee !== undefined && isFunction(callee.entity);
 
-  const isMethod = receiver !== null && (named !== undefined || SEND.test(name));
   const client = clientOf(resolver, isMethod ? receiver : target, from);
   const isDirect =
     named ?? given ?? (isFetch || (client.sendsRequests && (!isMethod || !/^(?:json|call|open)$/.test(name))));

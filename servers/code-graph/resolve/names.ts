@@ -89,6 +89,7 @@ export function inNamespace(
 ): MaybeValue {
   const { project } = resolver;
   const { family } = from.unit;
+  if (family === 'csharp' && !project.hasGlobal(globalKey.anywhere(family, name))) return undefined;
   const key = globalKey.name(family, path, name);
   let found: MaybeValue;
   if (family === 'c') {

@@ -7,7 +7,7 @@ import { FACTS_VERSION } from '../facts/pack.ts';
 export const EXTRACTOR = `${VERSION}/${FACTS_VERSION}`;
 
 /** Raise this when the same facts give other edges or routes. Stored graphs are then rebuilt, but exports stay valid. */
-const RESOLVER_VERSION = 1;
+const RESOLVER_VERSION = 2;
 export const INDEXER = `${EXTRACTOR}/${RESOLVER_VERSION}`;
 
 export interface Meta {

@@ -33,18 +33,27 @@ function plainPath(text: string, selfNames: readonly string[]): Expression {
 export function expressionReader(language: Language, written: ReadonlyMap<number, number>): ReadExpression {
   const rules = language.crossFile?.expressions;
   const selfNames = language.selfNames ?? SELF_NAMES;
+  /** The calls read so far, since each call of a chain holds all those before it. */
+  const calls = new Map<number, Expression>();
   let depth = 0;
+  let cuts = 0;
   const read: ReadExpression = (node) => {
-    if (!node || depth >= MAX_DEPTH) return null;
-    const declaration = written.get(node.id);
-    if (declaration !== undefined) return declaration;
+    if (!node) return null;
+    if (depth >= MAX_DEPTH) {
+      cuts++;
+      return null;
+    }
+    const known = written.get(node.id) ?? calls.get(node.id);
+    if (known !== undefined) return known;
     const { text } = node;
     const path = rules && plainPath(text, selfNames);
     if (path) return path;
     const rule = rules?.[node.type];
+    const cutsBefore = cuts;
     depth++;
     const expression = (rules && concatenated(node, text, read)) ?? rule?.(node, read);
     depth--;
+    if (expression && cuts === cutsBefore && text.endsWith(')')) calls.set(node.id, expression);
     if (expression !== undefined) return expression;
     if (rules ? node.childCount > 0 : text.length > 200) return null;
     if (selfNames.includes(text)) return ['this'];
