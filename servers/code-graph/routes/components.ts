@@ -1,22 +1,25 @@
 // The paths in the statements of `frameworks/groups.ts`. A list holds the components of a path. Each may name a declaration,
 // be in an `either` if it may be something other than a path, or be a `keyword` for the parameter with that label.
+// A `tuple` is a Swift `switch self`, with a `keyword` for each case.
 import { type Expression, isCompound, lastName, textOf } from '../facts/facts.ts';
 import { globalKey } from '../facts/globals.ts';
 import type { Entity } from '../resolve/unit.ts';
-import type { Resolver } from '../resolve/values.ts';
-import { itemsOf, pathText } from './arguments.ts';
-import { statementsOf, type StoredStatement, subjectOf } from './frameworks/stored-statements.ts';
+import type { LookupKind, Resolver } from '../resolve/values.ts';
+import { option, pathText } from './arguments.ts';
+import { statementOn, subjectOf } from './frameworks/stored-statements.ts';
 import { jvmArgument, jvmPath } from './jvm/paths.ts';
 import { parameterMark } from './parameters.ts';
 import { COMPUTED, joinRoute } from './types.ts';
 
 export const MAX_PATH_DEPTH = 8;
 export const SWIFT_PATH_TYPE = /^\[?(?:PathComponent|RouterPath|String)\b/;
+/** A string has these too, and they give the same path. */
+const SAME_PATH = /^(?:pathComponents?|description)$/;
 
 /** The paths that a call passes, by the labels of their parameters. */
 export type Paths = ReadonlyMap<string, string>;
 
-function entitiesOf(resolver: Resolver, value: Expression, from: Entity, use: 'qualifier' | 'callee'): Entity[] {
+function entitiesOf(resolver: Resolver, value: Expression, from: Entity, use: LookupKind): Entity[] {
   // The type is the framework's, so only the repository's extensions of it are known.
   if (isCompound(value) && value[0] === 'member' && value[1] === 'PathComponent')
     return resolver.project.globals(globalKey.member('swift', value[1], value[2]));
@@ -24,63 +27,76 @@ function entitiesOf(resolver: Resolver, value: Expression, from: Entity, use: 'q
   return found?.is === 'named' ? found.entities : [];
 }
 
-/** The statement of this name about the declaration that `value` refers to. */
-export function statementAbout(
-  resolver: Resolver,
-  name: string,
-  value: Expression,
-  from: Entity,
-  use: 'qualifier' | 'callee',
-): StoredStatement | undefined {
-  for (const subject of entitiesOf(resolver, value, from, use)) {
-    const about = statementsOf(resolver, subject.unit).find((one) => one.name === name && subjectOf(one) === subject);
-    if (about) return about;
-  }
-  return undefined;
-}
-
 function isPathType(type: Expression): boolean {
   return SWIFT_PATH_TYPE.test(lastName(isCompound(type) && type[0] === 'list' ? (type[1] ?? null) : type) ?? '');
 }
 
-/** What a Swift constant, case or function adds to a path. One of another type is middleware, and adds nothing. */
-function swiftValue(resolver: Resolver, item: Expression, from: Entity): string | undefined {
-  if (isCompound(item) && item[0] === 'member' && item[2] === 'rawValue') {
-    const [one] = entitiesOf(resolver, item[1], from, 'qualifier');
-    if (!one?.parent?.bases?.some(({ target }) => target === 'String') || !isCompound(one.value)) return COMPUTED;
-    return one.value[0] === 'this' ? one.name : (textOf(one.value.at(-1)) ?? COMPUTED);
-  }
-  const isCall = isCompound(item) && item[0] === 'call';
-  const [entity] = entitiesOf(resolver, isCall ? item[1] : item, from, isCall ? 'callee' : 'qualifier');
-  if (!entity) return undefined;
+/** The raw value of a case of an enum of strings. */
+function rawValueOf(one: Entity | undefined): string {
+  if (!one?.parent?.bases?.some(({ target }) => target === 'String') || !isCompound(one.value)) return COMPUTED;
+  return one.value[0] === 'this' ? one.name : (textOf(one.value.at(-1)) ?? COMPUTED);
+}
+
+/** What a Swift constant or function adds to a path. One of another type is middleware, and adds nothing. */
+function swiftValue(entity: Entity): string | undefined {
   const { type, value } = entity;
   const declared = type ?? (isCompound(value) && (value[0] === 'instance' || value[0] === 'call') ? value[1] : null);
   return textOf(value) ?? (declared === null ? undefined : isPathType(declared) ? COMPUTED : '');
 }
 
-function componentOf(resolver: Resolver, item: Expression, from: Entity, given?: Paths, depth = 0): string | undefined {
-  if (item === null || depth > MAX_PATH_DEPTH) return undefined;
-  const known = (part: Expression): string => componentOf(resolver, part, from, given, depth) ?? COMPUTED;
-  switch (isCompound(item) && item[0]) {
-    case 'text':
-      return textOf(item);
-    case 'template':
-      return (item as readonly Expression[]).slice(1).map(known).join('');
-    case 'list':
-      return itemsOf(item).map(known).reduce(joinRoute, '');
-    default:
-  }
-  if (isCompound(item) && item[0] === 'either') return componentOf(resolver, item[1] ?? null, from, given, depth) ?? '';
-  if (isCompound(item) && item[0] === 'keyword')
-    return given ? (given.get(item[2]) ?? textOf(item[1])) : parameterMark(item[2], textOf(item[1]));
-  const declared = statementAbout(resolver, 'path', item, from, 'qualifier');
-  const isSwift = from.unit.family === 'swift';
-  if (!declared) return isSwift ? swiftValue(resolver, item, from) : undefined;
+/** Where a component is written. */
+interface Place {
+  resolver: Resolver;
+  from: Entity;
+  given?: Paths;
+  /** In a property of a Swift enum, the case that it is read from. */
+  self?: Entity;
+  depth: number;
+}
+
+function swiftName(place: Place, item: Expression): string | undefined {
+  const { resolver, from, depth } = place;
+  if (isCompound(item) && item[0] === 'call') return entitiesOf(resolver, item[1], from, 'callee').map(swiftValue)[0];
+  const holder = isCompound(item) && item[0] === 'member' ? item[1] : undefined;
+  const isOwn = holder === undefined || (isCompound(holder) && holder[0] === 'this');
+  const self = isOwn ? place.self : entitiesOf(resolver, holder, from, 'qualifier')[0];
+  if (lastName(item) === 'rawValue') return rawValueOf(self);
+  const entities = entitiesOf(resolver, item, from, 'qualifier');
+  const declared = statementOn(resolver, 'path', entities);
+  if (declared)
+    return componentOf({ resolver, from: subjectOf(declared)!, self, depth: depth + 1 }, declared.values[1] ?? null);
+  if (entities[0]) return swiftValue(entities[0]);
+  return holder && SAME_PATH.test(lastName(item)!) ? componentOf(place, holder) || COMPUTED : undefined;
+}
+
+/** The path of one of Ktor's typed resources, below that of its parent. */
+function resourceName(place: Place, item: Expression): string | undefined {
+  const { resolver, from, depth } = place;
+  const entities = entitiesOf(resolver, item, from, 'type');
+  if (entities[0]?.kind === 'typeParameter') return parameterMark(entities[0].name);
+  const declared = statementOn(resolver, 'path', entities);
+  if (!declared) return undefined;
   const [, path = null, ...parents] = declared.values;
   const subject = subjectOf(declared)!;
-  const read = (part: Expression): string | undefined => componentOf(resolver, part, subject, undefined, depth + 1);
-  if (isSwift) return read(path);
-  return joinRoute(parents.map(read).find((one) => one !== undefined) ?? '', jvmPath(resolver, path, subject));
+  const above = parents.map((parent) => componentOf({ resolver, from: subject, depth: depth + 1 }, parent));
+  return joinRoute(above.find((one) => one !== undefined) ?? '', jvmPath(resolver, path, subject));
+}
+
+function componentOf(place: Place, item: Expression): string | undefined {
+  if (item === null || place.depth > MAX_PATH_DEPTH) return undefined;
+  const { from, given, self } = place;
+  const known = (part: Expression): string => componentOf(place, part) ?? COMPUTED;
+  if (isCompound(item)) {
+    if (item[0] === 'text') return item[1];
+    if (item[0] === 'template') return item.slice(1).map(known).join('');
+    if (item[0] === 'list') return item.slice(1).map(known).reduce(joinRoute, '');
+    if (item[0] === 'either') return componentOf(place, item[1] ?? null) ?? '';
+    if (item[0] === 'tuple')
+      return known(option(item.slice(1), from, self?.name ?? '') ?? option(item.slice(1), from, 'default'));
+    if (item[0] === 'keyword')
+      return given ? (given.get(item[2]) ?? textOf(item[1])) : parameterMark(item[2], textOf(item[1]));
+  }
+  return (from.unit.family === 'swift' ? swiftName : resourceName)(place, item);
 }
 
 /** Undefined for no path at all, and in some languages for one that is computed as a whole. */
@@ -90,7 +106,7 @@ export function pathOf(
   from: Entity,
   given?: Paths,
 ): string | undefined {
-  if (isCompound(value) && value[0] === 'list') return componentOf(resolver, value, from, given);
+  if (isCompound(value) && value[0] === 'list') return componentOf({ resolver, from, given, depth: 0 }, value);
   return from.unit.family === 'java' && value !== undefined
     ? jvmArgument(resolver, value, from)
     : pathText({ resolver }, value, from);

@@ -2,15 +2,16 @@
 import { folderOf, foldersAbove, nearestFirst, resolvePath } from '../../discovery/paths.ts';
 import { type Expression, Flag, isCompound, isFunction, lastName, textOf } from '../../facts/facts.ts';
 import { enclosingNode, type Entity } from '../../resolve/unit.ts';
+import { calleesOf } from '../../resolve/references.ts';
 import { declaredParameters } from '../../resolve/calls.ts';
 import { named, type Resolver } from '../../resolve/values.ts';
 import { handlersOf, itemsOf, nodesOf } from '../arguments.ts';
-import { MAX_PATH_DEPTH, pathOf, type Paths, statementAbout } from '../components.ts';
+import { MAX_PATH_DEPTH, pathOf, type Paths } from '../components.ts';
 import { guardsOf } from '../guards.ts';
 import { blockKey, parameterMark } from '../parameters.ts';
 import { COMPUTED, joinRoute, type RouteFile } from '../types.ts';
 import { lineageOf } from './lineage.ts';
-import { statementsOf, type StoredStatement } from './stored-statements.ts';
+import { statementAbout, statementsOf, type StoredStatement } from './stored-statements.ts';
 
 /** The name under which a function is given a block of routes. */
 const BLOCK = '';
@@ -45,21 +46,24 @@ function classNamed({ resolver: { project }, unit }: RouteFile, written: string)
 
 /**
  * A statement's names are looked up in its function, so a receiver that a lambda or a loop declares is not found. The file's
- * own reference to the method, on the same line, has it.
+ * own reference to the function, on the same line, has it. It also tells overloads apart.
  */
 function asUsed({ resolver, unit, uses }: RouteFile, value: Expression | undefined, from: Entity): number[] {
-  if (unit.family !== 'java' || !isCompound(value) || value[0] !== 'member' || isCompound(value[1])) return [];
-  const use = uses.find(
-    ({ line, target }) => line === from.line && isCompound(target) && lastName(target) === value[2],
+  if (unit.family !== 'java' || value === undefined || lastName(value) === undefined) return [];
+  const use = uses.find(({ line, target }) => line === from.line && lastName(target) === lastName(value));
+  if (!use) return [];
+  const scope = unit.entities[use.scope]!;
+  return calleesOf(resolver, resolver.evaluate(use.target, scope, 'callee'), use, scope).map(
+    ({ entity }) => entity.node,
   );
-  return use ? handlersOf({ resolver, from: unit.entities[use.scope]! }, use.target) : [];
 }
 
 export function handlerOf(file: RouteFile, value: Expression | undefined, from: Entity): number[] {
   const { resolver } = file;
   if (!isCompound(value) || value[0] !== 'keyword') {
     const found = handlersOf({ resolver, from }, value);
-    return found.length > 0 ? found : asUsed(file, value, from);
+    const used = found.length === 1 ? [] : asUsed(file, value, from);
+    return used.length > 0 ? used : found;
   }
   const written = textOf(value[1]);
   const found = written === undefined ? undefined : classNamed(file, written);
@@ -121,7 +125,7 @@ function withGuards({ resolver }: RouteFile, outer: Group, { children }: StoredS
 
 /** Axum serves `/a/` and `/a` apart. The others drop a slash at the end. */
 function pathBelow({ framework, prefix }: Group, path: string): string {
-  const joined = path === '/' && prefix ? prefix : joinRoute(prefix.replace(/\/\*$/, ''), path);
+  const joined = path === '/' && prefix ? prefix : joinRoute(prefix, path);
   return framework === 'axum' ? joined : joined.replace(/(?<=.)\/$/, '');
 }
 
@@ -160,10 +164,15 @@ function pathsPassed(
   from: Entity,
 ): Record<string, string> {
   const isSwift = from.unit.family === 'swift';
-  const parameters =
-    values.length === 0 || isSwift ? [] : declaredParameters(resolver.project.entityOf({ id: callee }));
+  const called = values.length === 0 || isSwift ? undefined : resolver.project.entityOf({ id: callee });
+  const parameters = called ? declaredParameters(called) : [];
   return Object.fromEntries(
     values.flatMap((value, at) => {
+      // The first type argument may be a typed resource.
+      if (isCompound(value) && value[0] === 'generic')
+        return (called?.typeParameters ?? [])
+          .slice(0, 1)
+          .map(({ name }) => [name, pathOf(resolver, ['list', ['either', value[1]]], from)!]);
       const isNamed = isCompound(value) && value[0] === 'keyword';
       const parameter = isNamed ? parameters.find(({ name }) => name === value[2]) : parameters[at];
       const name = isSwift && isNamed ? value[2] : parameter?.type === 'String' && parameter.name;

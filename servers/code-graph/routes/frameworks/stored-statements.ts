@@ -57,3 +57,24 @@ export function nearestTo<Found extends Pick<StoredStatement, 'entity'>>({ path 
 export function subjectOf({ values: [index], entity }: StoredStatement): Entity | undefined {
   return typeof index === 'number' ? entity.unit.entities[index] : undefined;
 }
+
+/** The statement of this name about the declaration that `value` refers to. */
+export function statementAbout(
+  resolver: Resolver,
+  name: string,
+  value: Expression,
+  from: Entity,
+  use: 'qualifier' | 'callee',
+): StoredStatement | undefined {
+  const found = resolver.evaluate(value, from, use);
+  return found?.is === 'named' ? statementOn(resolver, name, found.entities) : undefined;
+}
+
+/** The first statement of this name about one of these declarations. */
+export function statementOn(resolver: Resolver, name: string, subjects: Entity[]): StoredStatement | undefined {
+  for (const subject of subjects) {
+    const about = statementsOf(resolver, subject.unit).find((one) => one.name === name && subjectOf(one) === subject);
+    if (about) return about;
+  }
+  return undefined;
+}

@@ -48,23 +48,31 @@ class RouteReader {
     return [...passed, ...this.read(lambda, method)];
   }
 
-  /** A typed resource, as in `get<Articles>`, stands for its path. */
-  private path({ values, type, name }: Call): Expression {
-    if (name === 'method') return ['text', ''];
+  /** A call's path, as a typed resource and as an argument. One of them is empty. */
+  private paths({ values, type, name }: Call): [resource: Expression, written: Expression] {
+    const { source } = this;
+    const typed = type && (verbOf(name) ?? name === 'resource') ? source.read(type) : null;
+    const usesResources = typed !== null && /\bio\.ktor\.(?:server\.)?(?:resources|locations)\b/.test(source.text);
     const written = values.find(
       ({ type: kind, text }) =>
         !/^(?:callable_reference|lambda_literal)$/.test(kind) &&
         !text.startsWith('HttpMethod.') &&
         !this.blocks.has(text),
     );
-    if (written) return this.source.read(written.text.startsWith('Regex(') ? kotlinCall(written).values[0] : written);
-    if (!type || !(verbOf(name) || name === 'resource')) return ['text', ''];
     // In `post<Order> { … }`, the type may also be that of the body.
-    const typed = this.source.read(type);
-    return [
-      'list',
-      /\bio\.ktor\.(?:server\.)?(?:resources|locations)\b/.test(this.source.text) ? typed : ['either', typed],
-    ];
+    if (!written || name === 'method')
+      return [
+        ['list', usesResources ? typed : ['either', typed]],
+        ['text', ''],
+      ];
+    if (written.text.startsWith('Regex(')) return [['list'], source.read(kotlinCall(written).values[0])];
+    // A library may take a description of the resource's route.
+    if (usesResources && written.type === 'call_expression')
+      return [
+        ['list', typed],
+        ['text', ''],
+      ];
+    return [['list', ['either', typed]], source.read(written)];
   }
 
   private call(node: Node, call: Call, outer: string | undefined): Statement[] {
@@ -90,11 +98,14 @@ class RouteReader {
         values.find(({ type, text }) => type === 'callable_reference' || this.blocks.has(text)) ?? values[1];
       if (!lambda && !given) return [];
       const handler = lambda ? source.inlineHandler(lambda) : source.read(given);
-      return [statement('route', node, [texts([verb]), this.path(call), handler])];
+      const [resource, path] = this.paths(call);
+      const route = statement('route', node, [texts([verb]), path, handler]);
+      return [call.type ? statement('group', node, [resource], [route]) : route];
     }
     if (isRouter && /^(?:route|method|resource)$/.test(name)) {
       const named = values.map(({ text }) => /^HttpMethod\.(\w+)$/.exec(text)?.[1]?.toUpperCase()).find(Boolean);
-      return [statement('group', node, [this.path(call)], this.block(call, named ?? method))];
+      const [resource, path] = this.paths(call);
+      return [statement('group', node, [name === 'resource' ? resource : path], this.block(call, named ?? method))];
     }
     const subject = /^(?:apply|run)$/.test(name) ? receiver : name === 'with' ? values[0] : undefined;
     if (subject && lambda && this.routers.has(subject.text)) return this.read(lambda, method);
@@ -117,7 +128,8 @@ class RouteReader {
     const callees: Expression[] = receiver && !isRouter ? [target] : [target, ['member', ['instance', 'Route'], name]];
     if (!outer && !isRouter && !values.some(({ text }) => this.routers.has(text))) return inner;
     const given = pathArguments(source, values);
-    const hasPath = values[0]?.type === 'string_literal' && values[0].text.includes('/');
+    if (call.type) given.push(['generic', source.read(call.type)]);
+    const hasPath = call.type !== null || (values[0]?.type === 'string_literal' && values[0].text.includes('/'));
     if (
       inner.some(({ name: kind, children }) => kind !== 'mount' || children.length > 0) ||
       (inner.length > 0 && !hasPath)

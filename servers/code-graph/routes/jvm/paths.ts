@@ -2,11 +2,15 @@
 import { type Expression, isCompound, lastName, textOf } from '../../facts/facts.ts';
 import type { Entity } from '../../resolve/unit.ts';
 import type { Resolver } from '../../resolve/values.ts';
+import { option } from '../arguments.ts';
+import { statementAbout, subjectOf } from '../frameworks/stored-statements.ts';
 import { parameterMark } from '../parameters.ts';
 import { COMPUTED } from '../types.ts';
 
 /** How many constants may be defined by one another. */
 const MAX_DEPTH = 12;
+/** The types of a parameter that may give a path. */
+const TEXT_TYPE = /^(?:String|Regex|RequestPredicate)$/;
 /** Spring's predicates that test no path. */
 const OTHER_PREDICATE = /^(?:accept|contentType|headers|queryParam)$/;
 /** A Kotlin string without a slash is stored as it is written, with its `$name` and `${a.b}`. */
@@ -49,6 +53,12 @@ function written(resolver: Resolver, value: Expression | undefined, from: Entity
     return isSum ? read(callee[1]) + read(right) : COMPUTED;
   }
   const entity = entityOf(resolver, value, from);
+  if (entity?.value === null && isCompound(value) && value[0] === 'member') {
+    const given = statementAbout(resolver, 'case', value[1], from, 'qualifier');
+    return given
+      ? written(resolver, option(given.values.slice(1), from, value[2]), subjectOf(given)!, depth + 1)
+      : COMPUTED;
+  }
   if (entity?.kind === 'parameter') return parameterMark(entity.name, textOf(entity.value));
   const isConstant = entity?.kind === 'field' || entity?.kind === 'variable';
   return isConstant ? written(resolver, entity.value, entity, depth + 1) : COMPUTED;
@@ -61,7 +71,7 @@ export function jvmPath(resolver: Resolver, value: Expression | undefined, from:
   return path.replace(/…+/g, COMPUTED);
 }
 
-/** The path that an argument gives. It gives none if it is a block, such as a route's description, or tests only headers. */
+/** The path that an argument gives. It gives none if it is a block or an object, such as a route's description, or tests only headers. */
 export function jvmArgument(resolver: Resolver, value: Expression, from: Entity): string {
   const isName = !isCompound(value) || value[0] === 'member';
   const entity = isName ? entityOf(resolver, value, from) : undefined;
@@ -70,5 +80,6 @@ export function jvmArgument(resolver: Resolver, value: Expression, from: Entity)
   );
   const held = entity?.value;
   const isPredicate = isCompound(held) && held[0] === 'call' && OTHER_PREDICATE.test(lastName(held[1]) ?? '');
-  return isBlock || isPredicate ? '' : jvmPath(resolver, value, from);
+  const isOther = entity?.kind === 'parameter' && !TEXT_TYPE.test(lastName(entity.type) ?? 'String');
+  return isBlock || isPredicate || isOther ? '' : jvmPath(resolver, value, from);
 }

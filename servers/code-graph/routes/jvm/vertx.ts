@@ -1,6 +1,6 @@
 // Vert.x Web: `router.get("/users").handler(…)`, with routers mounted on one another.
 import type { Node } from 'web-tree-sitter';
-import type { Expression } from '../../facts/facts.ts';
+import { type Expression, isCompound, textOf } from '../../facts/facts.ts';
 import { parts } from '../../syntax/expressions.ts';
 import { verbOf } from '../arguments.ts';
 import { descend, type Source, type Statement, statement, texts } from '../statements/statement.ts';
@@ -10,6 +10,12 @@ import { callIn, FUNCTIONS, handlerIn, isLambda, mountOf, readFunctions, type St
 const USES_ROUTER = /\bimport io\.vertx\.(?:\w+\.)?ext\.web\.(?:Router\b|\*)/;
 const ROUTER_NAME = /\bRouter (\w+)\b(?!\()|\b(\w+)(?:: Router\b| = Router\.router\()/g;
 const HANDLER = /^(?:handler|blockingHandler|respond|co(?:routine)?(?:Handler|Respond))$/;
+
+function withoutWildcard(path: Expression): Expression {
+  if (isCompound(path) && path[0] === 'template')
+    return ['template', ...path.slice(1, -1), withoutWildcard(path.at(-1)!)];
+  return textOf(path) === undefined ? path : ['text', textOf(path)!.replace(/\/?\*$/, '')];
+}
 
 /** Follows the routers of one function. */
 class RouteReader {
@@ -90,7 +96,8 @@ class RouteReader {
     const written = given.find((_, index) => !named[index]);
     const path: Expression = written ? source.read(written) : ['text', '*'];
     const child = steps.find(({ name }) => name === 'subRouter')?.values[0];
-    if (child) return this.mount(router, path, child);
+    // The path of a sub-router ends in a wildcard, which is no part of the prefix.
+    if (child) return this.mount(router, withoutWildcard(path), child);
     const handlers = steps.flatMap(({ name, values }) => (HANDLER.test(name) ? values.slice(0, 1) : []));
     // What takes every method below a path is middleware, or serves files.
     if (methods.length === 0 && (!written || written.text.endsWith('*"'))) return;

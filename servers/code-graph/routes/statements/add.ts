@@ -8,6 +8,7 @@ import { readJvm } from '../jvm/read.ts';
 import { readAxum } from './axum.ts';
 import { readDjango } from './django.ts';
 import { readSwift } from '../swift/read.ts';
+import { readCases } from '../jvm/cases.ts';
 import { readKtor } from '../jvm/ktor.ts';
 import { readAspNet } from '../aspnet/read.ts';
 import { addRouteAnnotations } from '../php/attributes.ts';
@@ -27,7 +28,7 @@ const READERS: Record<string, ((source: Source) => Statement[]) | undefined> = {
   ruby: readRuby,
   python: readDjango,
   java: readJvm,
-  kotlin: (source) => [...readKtor(source), ...readJvm(source)],
+  kotlin: (source) => [...readKtor(source), ...readCases(source), ...readJvm(source)],
   swift: readSwift,
 };
 

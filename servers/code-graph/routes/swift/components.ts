@@ -69,10 +69,18 @@ export class Values {
     }
     const [, bare] = /^(?:PathComponent)?\.(\w+)$/.exec(text) ?? [];
     if (bare) return WILDCARDS[bare] ? ['text', WILDCARDS[bare]] : ['member', 'PathComponent', bare];
+    if (type === 'switch_statement' && parts(node)[0]!.text === 'self')
+      return [
+        'tuple',
+        ...parts(node)
+          .slice(1)
+          .flatMap((entry) => this.cases(entry, depth)),
+      ];
+    if (type === 'control_transfer_statement' && text.startsWith('return')) return read(parts(node).at(-1));
     if (
       type === 'navigation_expression' &&
-      /\.(?:pathComponents?|description)$/.test(text) &&
-      node.firstChild!.type !== 'simple_identifier'
+      (text.startsWith('"') || this.paths.has(node.firstChild!.text)) &&
+      text.endsWith('.pathComponents')
     )
       return read(node.firstChild!);
     if (type === 'call_expression') {
@@ -82,6 +90,17 @@ export class Values {
       if (text.startsWith('.')) return null;
     }
     return this.expression(node);
+  }
+
+  /** What one entry of a `switch` gives, under the name of each of its cases. */
+  private cases(entry: Node, depth: number): Expression[] {
+    const body = parts(parts(entry).find(({ type }) => type === 'statements'));
+    const patterns = parts(entry).filter(({ type }) => type === 'switch_pattern');
+    // A case with values may have an entry for each of them.
+    const isPlain = body.length === 1 && patterns.every(({ text }) => /^\.\w+$/.test(text));
+    const value = isPlain ? this.component(body[0], depth + 1) : null;
+    const names = patterns.length > 0 ? patterns.map(({ text }) => /\.(\w+)/.exec(text)?.[1] ?? '') : ['default'];
+    return names.map((name) => ['keyword', value ?? ['list', null], name]);
   }
 
   path(nodes: Node[]): Expression {

@@ -4,6 +4,7 @@ import { type Expression, isCompound } from '../../facts/facts.ts';
 import { append } from '../../resolve/unit.ts';
 import { verbOf } from '../arguments.ts';
 import { descend, type Link, linksOf, type Source, type Statement, statement, texts } from '../statements/statement.ts';
+import { ANY_METHOD } from '../types.ts';
 import { readBuilder, statementsIn } from './builder.ts';
 import { callOf, labelOf, valueOf, Values } from './components.ts';
 
@@ -105,7 +106,7 @@ export class RouteReader {
       ? 'WEBSOCKET'
       : written === undefined
         ? verbOf(name)
-        : (/\.(\w+)$/.exec(written)?.[1]?.toUpperCase() ?? 'ANY');
+        : (/^(?:HTTPMethod)?\.(\w+)$/.exec(written)?.[1]?.toUpperCase() ?? ANY_METHOD);
     if (!method || !handler) return undefined;
     // Vapor 3 may name the type of the body first.
     const path = this.known.path(given.filter(({ text }) => !text.endsWith('.self')));

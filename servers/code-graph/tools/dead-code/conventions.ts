@@ -36,7 +36,7 @@ const FOUND_BY_NAME =
 const PROTOCOLS: Record<string, RegExp | undefined> = {
   // A type satisfies a library's interface without naming it.
   go: /^\p{Lu}/u,
-  java: /^(?:(?:get|set|is)[A-Z]\w*|equals|hashCode|finalize|(?:read|write)(?:Object|Resolve|Replace)\w*)$/,
+  java: /^(?:(?:get|set|is)[a-z]?[A-Z]\w*|equals|hashCode|finalize|(?:read|write)(?:Object|Resolve|Replace)\w*)$/,
   csharp:
     /^(?:Configure\w*|Invoke(?:Async)?|Dispose(?:Async)?|Deconstruct|Get(?:Async)?Enumerator|GetAwaiter|ShouldSerialize\w+)$/,
   ruby: /^(?:to_\w+|as_json|each|call|perform|inspect|hash|coerce|method_missing|const_missing|included|extended|inherited|prepended|marshal_\w+|initialize_\w+|deconstruct\w*|table_name_(?:prefix|suffix)|use_relative_model_naming\?|registered)$/,
@@ -229,6 +229,8 @@ export function conventionsOf(
       return 'a library may call it';
     if (node.kind === 'function' && OPEN_TO_OTHERS.test(node.signature?.split('(')[0] ?? ''))
       return 'a library may call it';
+    // A Swift protocol's associated type is given by an alias.
+    if (node.kind === 'type' && file.family === 'swift' && holder.kind !== 'file') return "may serve its class's base";
     if (node.kind === 'class') {
       if (hasBase(file, node) || FOUND_BY_NAME.test(node.name)) return 'a framework may find it';
       if (isReopened(file, node)) return 'may extend a library';

@@ -157,3 +157,42 @@ interface Shelf { @Post void add(); }
     'WEBSOCKET /chat > Chat',
   ]);
 });
+
+test('Spring: view controllers', async () => {
+  const repository = await indexed({
+    'Web.java': `class Web { void addViewControllers(ViewControllerRegistry views) {
+  views.addViewController("/login").setViewName("login");
+  views.addRedirectViewController("/", "/home"); } }`,
+  });
+  expect(routes(repository)).toEqual(['GET / > Web.addViewControllers', 'GET /login > Web.addViewControllers']);
+});
+
+test.each([
+  ['a list over several lines', '@RequestMapping(value = [\n  "/a",\n  "/b"\n])\nclass C('],
+  ['an indented end', '@RequestMapping(\n  value = ["/a",\n    "/b"])\n@Tag(name = "x")\nclass C('],
+  ['one line', '@RestController @RequestMapping("/a", "/b") class C('],
+  ['comments', '@RequestMapping("/a", "/b") // both\n/** Doc. */\n@Suppress("x") // why\nopen class C('],
+  ['an empty line', '@RequestMapping(\n  "/a",\n\n  // old\n  "/b",\n)\n\ninternal class C @Autowired constructor('],
+  [
+    'nested annotations',
+    '@RequestMapping(path = arrayOf("/a", "/b"))\n@Tags(value = [\n  Tag(name = "a"),\n  Tag(name = "b", description = """\nText\n""")\n])\nclass C(',
+  ],
+])("Spring: a Kotlin class's prefix, with %s", async (_, head) => {
+  const repository = await indexed({
+    'C.kt': `package shop
+
+import a.B
+
+@RestController
+${head}
+  private val b: B,
+) {
+  @PostMapping(value = ["/x"], consumes = [JSON])
+  @Operation(summary = "s")
+  fun x(@RequestBody @Valid body: B): B = b
+}
+
+class Other`,
+  });
+  expect(routes(repository)).toEqual(['POST /a/x > C.x', 'POST /b/x > C.x']);
+});

@@ -322,7 +322,7 @@ fun main(modules: List<Module>) {
         routing {
             route("/m") { modules.forEach { it.attach(this) } }
             route("/a", { tags = listOf("a") }) { get({ summary = "a" }) { }; post(docs) { } }
-            route("/b").put { }
+            route("/b/*").put { }
             route("/d") { method(custom) { handle { } } }
             route("/c", Route::extra)
             route(config.base()) { get("/far") { } }
@@ -341,7 +341,7 @@ fun main(modules: List<Module>) {
     'GET /… > lambda',
     'GET /…/far > lambda',
     'POST /a > lambda',
-    'PUT /b > lambda',
+    'PUT /b/* > lambda',
   ]);
   await expectSameAfter(repository, files, [{ 'Module.kt': files['Module.kt'].replace('attach', 'other') }]);
 });
@@ -447,4 +447,42 @@ class Server {
     'PUT /api/users > lambda',
   ]);
   expect(edges(repository, 'GUARDS')).toEqual(['Server.check > GET /api/users/:id']);
+});
+
+test('Ktor: paths in enums and sealed classes, and wrappers of typed resources', async () => {
+  const files = {
+    'Paths.kt': `enum class Page(val title: String, val path: String) {
+    HOME("Home", "/home"),
+    HELP(path = "/help", title = "Help")
+}
+sealed class Endpoint(val path: String) {
+    object Users : Endpoint("/users")
+}`,
+    'App.kt': `import io.ktor.server.routing.*
+import io.ktor.server.resources.*
+@Resource("/maps")
+class Maps
+inline fun <reified T : Any> Route.shared(noinline body: () -> Unit) { get<T> { body() } }
+inline fun <reified T : Any> Route.shared(about: About, noinline body: () -> Unit) { put<T>(about) { body() } }
+fun Application.module() = routing {
+    get(Page.HOME.path) { }
+    get(Page.HELP.path) { }
+    route(Endpoint.Users.path) { post<Order>("new") { } }
+    shared<Maps> { }
+    route("v2") {
+        shared<Maps>(About()) { }
+    }
+    delete<Maps>("Removes".responds()) { }
+}`,
+  };
+  const repository = await indexed(files);
+  expect(brief(repository)).toEqual([
+    'DELETE /maps > lambda',
+    'GET /help > lambda',
+    'GET /home > lambda',
+    'GET /maps > lambda, lambda',
+    'POST /users/new > lambda',
+    'PUT /v2/maps > lambda, lambda',
+  ]);
+  await expectSameAfter(repository, files, [{ 'Paths.kt': files['Paths.kt'].replace('/users', '/people') }]);
 });

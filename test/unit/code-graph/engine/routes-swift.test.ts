@@ -246,3 +246,41 @@ struct Users: RouterController {
   ]);
   await expectSameAfter(repository, files, [{ 'Todos.swift': files['Todos.swift'].replace('endpoints', 'others') }]);
 });
+
+test("Vapor: a path that an enum's property gives for each case", async () => {
+  const files = {
+    'Page.swift': `import Vapor
+enum Page: String {
+    case home, help, faq, user, odd
+    var name: String { "\\(rawValue)-page" }
+    var path: [PathComponent] {
+        switch self {
+        case .home: return []
+        case .user: return ["users", ":id"]
+        case .odd:
+            log()
+            return made()
+        default: return ["pages", .constant(name)]
+        }
+    }
+}`,
+    'routes.swift': `import Vapor
+func show(req: Request) {}
+func routes(_ app: Application) {
+    app.get(Page.home.path, use: show)
+    app.get(Page.user.path, use: show)
+    app.get(Page.help.path, use: show)
+    app.put(Page.odd.path, use: show)
+    app.post(Page.faq.name.pathComponents, use: show)
+}`,
+  };
+  const repository = await indexed(files);
+  expect(routes(repository)).toEqual([
+    'GET / > show',
+    'GET /pages/help-page > show',
+    'GET /users/:id > show',
+    'POST /faq-page > show',
+    'PUT /… > show',
+  ]);
+  await expectSameAfter(repository, files, [{ 'Page.swift': files['Page.swift'].replace('"users"', '"people"') }]);
+});

@@ -121,6 +121,8 @@ Price::onSale();`,
   end
 end`,
     'Clock.swift': 'final class Clock {\n  func timerFired() {}\n  private func deadSwift() {}\n}',
+    'Login.swift': 'struct Login: Authenticator {\n  typealias Account = Int\n}',
+    'Table.java': 'class Table {\n  public int getiTotal() { return 0; }\n}',
     'Image.swift': 'final class Image {\n  deinit {}\n}\nlet image = Image()',
     'Clock+Timer.swift': 'extension Clock: TimerDelegate {}',
     'patch.rb': 'module Net\n  class HTTP\n    def conn_address\n    end\n  end\nend',
