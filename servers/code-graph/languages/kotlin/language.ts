@@ -75,6 +75,16 @@ function placeLambdas({ target, arguments: values = [] }: Reference, declaration
   }
 }
 
+/** An annotation on a getter is captured for the declaration after it, but belongs to the getter's property. */
+function placeOnProperty(reference: Reference, declarations: Declaration[]): void {
+  const { scope, line } = reference;
+  if (declarations[scope]!.kind !== 'block' && declarations[scope]!.line <= line) return;
+  let at = scope;
+  while (at > 0 && declarations[at]!.line > line) at--;
+  while (at > 0 && declarations[at]!.kind === 'block') at--;
+  if (declarations[at]!.kind === 'field' && line <= declarations[at]!.endLine) reference.scope = at;
+}
+
 /** Java sees a file's top-level functions as the static methods of a class such as `StringsKt`. That name stands for the file. */
 function addFacade({ declarations }: Facts, path: string, source: string): void {
   if (!declarations.some(({ kind, scope }) => scope === 0 && kind === 'function')) return;
@@ -86,7 +96,10 @@ function addFacade({ declarations }: Facts, path: string, source: string): void 
 function refine(facts: Facts, path: string, source: string): void {
   facts.namespace &&= facts.namespace.replaceAll('`', '');
   refineDeclarations(facts.declarations);
-  for (const reference of facts.references) placeLambdas(reference, facts.declarations);
+  for (const reference of facts.references) {
+    placeLambdas(reference, facts.declarations);
+    if (reference.kind === 'decorator') placeOnProperty(reference, facts.declarations);
+  }
   addFacade(facts, path, source);
 }
 

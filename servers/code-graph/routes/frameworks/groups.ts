@@ -61,9 +61,8 @@ function asUsed({ resolver, unit, uses }: RouteFile, value: Expression | undefin
 export function handlerOf(file: RouteFile, value: Expression | undefined, from: Entity): number[] {
   const { resolver } = file;
   if (!isCompound(value) || value[0] !== 'keyword') {
-    const found = handlersOf({ resolver, from }, value);
-    const used = found.length === 1 ? [] : asUsed(file, value, from);
-    return used.length > 0 ? used : found;
+    const used = asUsed(file, value, from);
+    return used.length > 0 ? used : handlersOf({ resolver, from }, value);
   }
   const written = textOf(value[1]);
   const found = written === undefined ? undefined : classNamed(file, written);

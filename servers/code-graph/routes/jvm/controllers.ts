@@ -27,8 +27,13 @@ interface Mapping {
   path: Annotation | undefined;
 }
 
-function keyOf({ node }: Entity): string {
-  return `${node} mapped`;
+function keyOf(method: Entity): string {
+  return `${enclosingNode(method).node} mapped ${method.name}`;
+}
+
+/** A Kotlin property has a getter, and no node of its own. */
+function mayBeMapped({ kind, node, unit }: Entity): boolean {
+  return kind === 'method' ? node !== 0 : kind === 'field' && unit.language.name === 'kotlin';
 }
 
 function mappingOf(file: RouteFile, method: Entity): Mapping | undefined {
@@ -55,7 +60,7 @@ function mappingsOf(file: RouteFile, lineage: Entity[]): Mapping[] {
     // This makes the result depend on the annotations in the class's file.
     storedOn(file.resolver, type);
     const own = [...(type.members?.values() ?? [])]
-      .flatMap((members) => members.flatMap((one) => (one.kind === 'method' && one.node && mappingOf(file, one)) || []))
+      .flatMap((members) => members.flatMap((one) => (mayBeMapped(one) && mappingOf(file, one)) || []))
       .filter((mapping) => !seen.has(signature(mapping)));
     for (const mapping of own) seen.add(signature(mapping));
     return own;
@@ -75,15 +80,31 @@ function withoutWildcard(prefix: string): string {
   return prefix.replace(/\/\*$/, '');
 }
 
-function mountSubResource(file: RouteFile, { method, path }: Mapping): void {
-  const { resolver, routing } = file;
+/** The mapped methods of what a locator returns. */
+function locatedBy(file: RouteFile, { method }: Mapping): Mapping[] {
+  const { resolver } = file;
   const { type } = method;
   const isClass = isCompound(type) && type[0] === 'generic' && lastName(type) === 'Class';
   const result = isClass ? resolver.typeOf(type[2] ?? null, method) : resultOf(resolver, method);
-  if (result?.is !== 'instance') return;
-  for (const inner of mappingsOf(file, lineageOf(resolver, result.of)))
-    for (const prefix of pathsOf(resolver, path))
-      routing.mounts.push({ parent: keyOf(method), child: keyOf(inner.method), prefix });
+  return result?.is === 'instance' ? mappingsOf(file, lineageOf(resolver, result.of)) : [];
+}
+
+function leadsTo(file: RouteFile, start: Mapping, goal: Entity): boolean {
+  const reached = new Map([[start.method, start]]);
+  for (const one of reached.values())
+    for (const next of one.verbs.length === 0 ? locatedBy(file, one) : [])
+      if (!reached.has(next.method)) reached.set(next.method, next);
+  return reached.has(goal);
+}
+
+function mountSubResource(file: RouteFile, locator: Mapping): void {
+  const { resolver, routing } = file;
+  for (const inner of locatedBy(file, locator)) {
+    // Locators that lead back to one another have paths without end.
+    if (resolver.project.tracker.attempt(() => leadsTo(file, inner, locator.method))) continue;
+    for (const prefix of pathsOf(resolver, locator.path))
+      routing.mounts.push({ parent: keyOf(locator.method), child: keyOf(inner.method), prefix });
+  }
 }
 
 function addRoutes(file: RouteFile, mapping: Mapping, prefixed: Annotation | undefined): void {
@@ -92,7 +113,13 @@ function addRoutes(file: RouteFile, mapping: Mapping, prefixed: Annotation | und
   for (const verb of verbs) {
     const named = verbOf(SPRING_MAPPING.exec(verb.name)?.[1] ?? verb.name);
     const methods = new Set([...(named ? [named] : methodsOf(verb)), ...methodsOf(prefixed)]);
-    const route = { framework, router: keyOf(handler), line: verb.line, handlers: [handler.node], ifMounted: true };
+    const route = {
+      framework,
+      router: keyOf(handler),
+      line: verb.line,
+      handlers: [enclosingNode(handler).node],
+      ifMounted: true,
+    };
     for (const method of methods.size > 0 ? methods : [ANY_METHOD])
       for (const path of pathsOf(file.resolver, annotation)) file.routing.routes.push({ ...route, method, path });
   }
@@ -169,7 +196,7 @@ export function findAnnotatedRoutes(file: RouteFile): void {
   const { resolver, unit, decoratorsOf } = file;
   const types = new Set<Entity>();
   for (const entity of unit.entities) {
-    const type = entity.kind === 'method' ? entity.parent! : entity;
+    const type = mayBeMapped(entity) ? entity.parent! : entity;
     if (!isClassLike(type) || types.has(type)) continue;
     if (decoratorsOf(entity).some(({ target }) => target !== 'Override')) types.add(type);
   }

@@ -196,3 +196,34 @@ class Other`,
   });
   expect(routes(repository)).toEqual(['POST /a/x > C.x', 'POST /b/x > C.x']);
 });
+
+test("Spring: a mapping on a Kotlin getter is not taken for the next function's", async () => {
+  const repository = await indexed({
+    'C.kt': `@RestController
+class C {
+  val first: String
+    @GetMapping("/first")
+    get() = ""
+
+  @PostMapping("/second")
+  fun second() {}
+
+  @get:GetMapping("/third")
+  val third = ""
+
+  val last: String
+    @GetMapping("/last")
+    get() = ""
+}`,
+  });
+  expect(routes(repository)).toEqual(['GET /first > C', 'GET /last > C', 'GET /third > C', 'POST /second > C.second']);
+});
+
+test('JAX-RS: locators that lead back to one another', async () => {
+  const repository = await indexed({
+    'All.java': `import jakarta.ws.rs.*;
+@Path("a") class A { @GET void show() {} @Path("b") B b() {} }
+class B { @PUT void put() {} @Path("back") A back() {} }`,
+  });
+  expect(routes(repository)).toEqual(['GET /a > A.show', 'GET /…/back > A.show', 'PUT /a/b > B.put']);
+});
