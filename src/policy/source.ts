@@ -14,6 +14,7 @@ import {
 } from 'yaml';
 import { intendedKey } from '../config/spelling.ts';
 import { InputError, messageOf } from '../errors.ts';
+import { pointerKeys } from '../protocol/json/pointer.ts';
 import { ExactNumber } from '../protocol/json/value.ts';
 
 const MAX_FAULTS = 10;
@@ -55,10 +56,7 @@ function offsetOf(document: Document, path: Path): number {
 }
 
 function describe({ keyword, params, parentSchema, message, instancePath }: ErrorObject): { path: Path; text: string } {
-  const path = instancePath
-    .split('/')
-    .slice(1)
-    .map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
+  const path = pointerKeys(instancePath);
   const field = path.map((step) => (/^\d+$/.test(step) ? `[${step}]` : `.${step}`)).join('') || '.the file';
   const fault = (text: string, ...key: Path): { path: Path; text: string } => ({
     path: [...path, ...key],

@@ -1,5 +1,6 @@
 // Hosts validate a list as a whole, so one malformed entry would make them drop every server's entries.
-import { followPointer, subschemasOf } from '../../guards/schema/dialect.ts';
+import { subschemasOf } from '../../guards/schema/dialect.ts';
+import { followPointer } from '../../protocol/json/pointer.ts';
 import { ExactNumber, isObject, objectOr, type Json, type JsonObject } from '../../protocol/json/value.ts';
 
 /** Returns the value as hosts accept it, or undefined to leave it out. */

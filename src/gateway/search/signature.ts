@@ -1,3 +1,4 @@
+import { followLocalRef } from '../../protocol/json/pointer.ts';
 import { isObject, objectOr, stringify, type Json, type JsonObject } from '../../protocol/json/value.ts';
 
 const IDENTIFIER = /^[A-Za-z_$][\w$]*$/;
@@ -34,7 +35,7 @@ class TypeWriter {
     if (!isObject(schema) || ++this.visits > MAX_VISITS) return 'unknown';
     const { $ref, anyOf, oneOf, allOf } = schema;
     if (typeof $ref === 'string')
-      return refs.includes($ref) ? 'unknown' : this.write(this.resolve($ref), depth, [...refs, $ref]);
+      return refs.includes($ref) ? 'unknown' : this.write(followLocalRef(this.root, $ref), depth, [...refs, $ref]);
     if (schema.const !== undefined) return stringify(schema.const);
     if (Array.isArray(schema.enum)) return union(schema.enum.map(stringify));
     const each = (list: Json | undefined): string[] =>
@@ -65,16 +66,6 @@ class TypeWriter {
     if (members.length > 0) return `{${members.join(', ')}}`;
     if (isObject(additionalProperties)) return `{[key: string]: ${this.write(additionalProperties, depth, refs)}}`;
     return properties ? '{}' : 'object';
-  }
-
-  private resolve(ref: string): Json | undefined {
-    const [start, ...path] = ref.split('/');
-    let found: Json | undefined = start === '#' ? this.root : undefined;
-    for (const step of path) {
-      const key = step.replaceAll('~1', '/').replaceAll('~0', '~');
-      found = Array.isArray(found) ? found[Number(key)] : objectOr(found)[key];
-    }
-    return found;
   }
 }
 

@@ -1,5 +1,5 @@
-import { unescape as decodePercents } from 'node:querystring';
 import { parseJson } from '../../protocol/json/parse.ts';
+import { followPointer } from '../../protocol/json/pointer.ts';
 import { isObject, RawJson, type Json, type JsonObject } from '../../protocol/json/value.ts';
 
 /** A JSON Schema dialect, by draft number or year, so that a later one compares greater. */
@@ -52,17 +52,6 @@ export function subschemasOf(schema: JsonObject): JsonObject[] {
       return Array.isArray(value) ? value : [value];
     })
     .filter(isObject);
-}
-
-/** Resolves a JSON Pointer taken from a URI fragment, such as `/$defs/a~1b`. */
-export function followPointer(root: Json, pointer: string): Json | undefined {
-  let target: Json | undefined = root;
-  for (const step of decodePercents(pointer).split('/').slice(1)) {
-    const key = step.replaceAll('~1', '/').replaceAll('~0', '~');
-    if ((!isObject(target) && !Array.isArray(target)) || !Object.hasOwn(target, key)) return undefined;
-    target = (target as JsonObject)[key];
-  }
-  return target;
 }
 
 function readsTheSame(schema: JsonObject, dialect: Dialect): boolean {

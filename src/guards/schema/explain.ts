@@ -1,4 +1,5 @@
 import type { ErrorObject } from 'ajv';
+import { pointerKeys } from '../../protocol/json/pointer.ts';
 import { objectOr, type Json, type JsonObject } from '../../protocol/json/value.ts';
 import { argumentLabel } from './label.ts';
 import type { Rule } from './rules.ts';
@@ -13,15 +14,11 @@ interface Mismatch {
 
 function pathOf(pointer: string, args: JsonObject): Mismatch['path'] {
   let value: Json | undefined = args;
-  return pointer
-    .split('/')
-    .slice(1)
-    .map((step) => {
-      const key = step.replaceAll('~1', '/').replaceAll('~0', '~');
-      const inList = Array.isArray(value);
-      value = Array.isArray(value) ? value[Number(key)] : objectOr(value)[key];
-      return inList ? Number(key) : key;
-    });
+  return pointerKeys(pointer).map((key) => {
+    const inList = Array.isArray(value);
+    value = Array.isArray(value) ? value[Number(key)] : objectOr(value)[key];
+    return inList ? Number(key) : key;
+  });
 }
 
 function mismatchOf(error: ErrorObject, args: JsonObject, rules: Rule[]): Mismatch {

@@ -1,5 +1,6 @@
+import { followPointer } from '../../protocol/json/pointer.ts';
 import { isObject, type Json, type JsonObject } from '../../protocol/json/value.ts';
-import { followPointer, subschemasOf, type Dialect } from './dialect.ts';
+import { subschemasOf, type Dialect } from './dialect.ts';
 import { requireWatchdog } from './worker/watchdog.ts';
 
 const DEFAULT_BASE_URI = 'schema://tool/input';

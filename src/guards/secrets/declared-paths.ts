@@ -1,17 +1,10 @@
+import { followLocalRef } from '../../protocol/json/pointer.ts';
 import { isObject, objectOr, type Json } from '../../protocol/json/value.ts';
 import type { GuardedCall } from '../guard.ts';
 import type { Trail } from './strings.ts';
 
 /** A schema is the server's, so the search for one argument in it has a budget. */
 const MAX_NODES = 1000;
-
-function referredTo(reference: Json | undefined, root: Json | undefined): Json | undefined {
-  if (typeof reference !== 'string' || !reference.startsWith('#/')) return undefined;
-  return reference
-    .split('/')
-    .slice(1)
-    .reduce((node, key) => objectOr(node)[key], root);
-}
 
 function declares(root: Json | undefined, trail: Trail): boolean {
   const open: [Json | undefined, number][] = [[root, 0]];
@@ -23,7 +16,7 @@ function declares(root: Json | undefined, trail: Trail): boolean {
     const properties = objectOr(node.properties);
     if (typeof step === 'number') open.push([node.items, depth + 1]);
     else if (Object.hasOwn(properties, step)) open.push([properties[step], depth + 1]);
-    for (const part of [node.anyOf, node.oneOf, node.allOf, referredTo(node.$ref, root)].flat())
+    for (const part of [node.anyOf, node.oneOf, node.allOf, followLocalRef(root, node.$ref)].flat())
       if (part !== undefined) open.push([part, depth]);
   }
   return false;
