@@ -1,6 +1,7 @@
 // The calls by which Ruby, Rails and RSpec define methods, mix modules in, or name a method with a symbol.
 import type { Node } from 'web-tree-sitter';
 import { type Expression, Flag } from '../../facts/facts.ts';
+import { singular } from '../../routes/inflection.ts';
 import { attach } from '../../syntax/expressions.ts';
 import { underLib } from '../import-paths.ts';
 import { type Call, type Context, declareMethod, literalOf, SELF, visitBlock } from './context.ts';
@@ -22,10 +23,6 @@ export function constantNamed(name: string): Expression {
     .replace(/(?:^|_|(?<=\/))([a-z\d])/g, (_, letter: string) => letter.toUpperCase())
     .split(/::|\//, 16);
   return rest.reduce<Expression>(attach, first || ['module', '']);
-}
-
-function singular(name: string): string {
-  return name.replace(/ies$/, 'y').replace(/(?<=ss|us|x|ch|sh)es$|(?<!s|u)s$/, '');
 }
 
 function option({ values }: Call, key: string): Node | null | undefined {
