@@ -64,8 +64,6 @@ export interface CrossFileRules {
   modules: 'node' | 'python' | 'go' | 'rust' | 'namespace' | 'include' | 'constants';
   /** Whether functions can be overloaded by their parameters. */
   overloads?: boolean;
-  /** In a file whose text matches, any call may pass a router on, so all calls keep their arguments. */
-  passesRouters?: RegExp;
   /** The method that runs when an object is called like a function. */
   callOperator?: string;
   /** Removes text that yields no facts, such as comments, before parsing. It must keep the line breaks. */

@@ -40,7 +40,8 @@ function versionsOf({ versions = [] }: Route, versioning: Mount['versioning']): 
 }
 
 /** These serve a mounted '/' at the prefix itself. */
-const INDEX_AT_PREFIX = /^(?:express|fastify|hono|axum|laravel|aspnet|rails|chi|fiber|ktor|vapor|hummingbird|javalin)$/;
+const INDEX_AT_PREFIX =
+  /^(?:express|fastify|hono|axum|rocket|poem|loco|laravel|aspnet|rails|chi|fiber|ktor|vapor|hummingbird|javalin)$/;
 
 function pathUnder(prefix: string, { framework, path }: Route): string {
   const whole = path === '/' && prefix !== '' && INDEX_AT_PREFIX.test(framework) ? prefix : joinRoute(prefix, path);
@@ -110,6 +111,7 @@ export function mountRoutes(declared: readonly Routing[]): MountedRoute[][] {
   return withImplementations(files).map((routes, file) =>
     routes
       .filter(({ ifMounted, router, holder }) => !ifMounted || mounts.has(holder ?? router))
+      .filter(({ unlessMounted }) => unlessMounted === undefined || !mounts.has(unlessMounted))
       .flatMap(belowHolder)
       .flatMap((route) =>
         [...prefixesOf(route.router, 0)].flatMap(([prefix, inherited]) =>

@@ -37,6 +37,8 @@ export interface Route extends Guarded {
   holder?: string;
   /** It exists only where its holder, or else its router, is mounted. */
   ifMounted?: boolean;
+  /** It stands in for routes that other code may spell out, and is dropped if that code mounts this key. */
+  unlessMounted?: string;
   /** The versions of the API that it serves. An empty one means all, without a version in the path. */
   versions?: string[];
 }
@@ -102,6 +104,10 @@ export const HTTP_METHODS = ['GET', 'POST', 'PUT', 'PATCH', 'DELETE', 'HEAD', 'O
 export const ANY_METHOD = 'ANY';
 /** Stands for a part of a path that is known only at run time. */
 export const COMPUTED = '…';
+
+/** The names of a setting. A prefix from one says where an application is deployed, and is no part of its routes. */
+export const SETTING =
+  /conf(?:ig|\b)|cfg|setting|getenv|env::var|viper|(?:base|root|sub|context)_?(?:path|ur[il])|webroot/i;
 
 export function joinRoute(prefix: string, path: string): string {
   return prefix && path ? `${prefix.replace(/\/$/, '')}/${path.replace(/^\//, '')}` : prefix || path;

@@ -154,8 +154,7 @@ export function factsFromMatches(language: Language, root: Node, matches: QueryM
   nest(items, declarations, written, language);
 
   const read = expressionReader(language, written);
-  const { overloads = false, passesRouters } = language.crossFile ?? {};
-  const keepsAll = overloads || passesRouters?.test(root.text) === true;
+  const keepsAll = language.crossFile?.overloads === true;
   for (const item of items) {
     const { role, node, at } = item;
     const line = node.startPosition.row + 1;

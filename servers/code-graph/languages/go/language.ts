@@ -55,8 +55,10 @@ function argument(node: Node, read: ReadExpression, depth = 0): Expression {
 }
 
 function describe(declaration: Declaration, node: Node, read: ReadExpression): void {
-  if (declaration.kind === 'parameter') declaration.type = ['list', read(node.childForFieldName('type'))];
-  else if (node.type === 'identifier') declaration.value = assigned(node, read);
+  if (declaration.kind === 'parameter') {
+    declaration.type = ['list', read(node.childForFieldName('type'))];
+    declaration.flags |= Flag.rest;
+  } else if (node.type === 'identifier') declaration.value = assigned(node, read);
   else if (node.type === 'literal_element' || node.type === 'expression_list') {
     declaration.value = read(node.firstNamedChild);
     // An owner is bound as a type, unless it is the type of a value.
@@ -88,7 +90,6 @@ export const go: Language = {
   crossFile: {
     modules: 'go',
     preprocess: (source) => withoutComments(source).replace(NEW_OF_VALUE, '_new('),
-    passesRouters: /\.(?:Group|Subrouter|Mount)\(|\b(?:chi|mux|fiber|gin)\.I?Router|\b(?:echo\.Group|NewServeMux)\b/,
     imports,
     describe,
     arguments: (list, read) => parts(list).map((node) => argument(node, read)),

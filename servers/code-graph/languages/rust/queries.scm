@@ -23,7 +23,7 @@
 (struct_item body: (ordered_field_declaration_list type: (_) @type @detail @definition.field))
 (enum_variant name: (_) @name @detail) @definition.field
 (const_item name: (_) @name type: (_) @type value: (string_literal)? @value) @definition.variable
-(static_item name: (_) @name type: (_) @type) @definition.variable
+(static_item name: (_) @name type: (_) @type value: (string_literal)? @value) @definition.variable
 (parameter pattern: (identifier) @name type: (_) @type) @definition.parameter
 (closure_parameters (identifier) @name @definition.parameter)
 (let_declaration pattern: (identifier) @name type: (_)? @type value: (_)? @value) @definition.variable

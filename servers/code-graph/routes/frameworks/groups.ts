@@ -26,6 +26,11 @@ interface Group {
   groups: string[];
 }
 
+/** A Rust file need not show which framework it is for, so those share their keys. */
+function routerKey({ unit }: RouteFile, framework: string, node: number): string {
+  return `${unit.family === 'rust' ? 'rust' : framework} ${node}`;
+}
+
 /** The key of a middleware's name. Middleware without a name runs for every route. */
 function aliasKey(framework: string, name: string): string {
   return name ? `${framework} ${name.replace(/:.*/, '')}` : framework;
@@ -122,10 +127,10 @@ function withGuards({ resolver }: RouteFile, outer: Group, { children }: StoredS
   return group;
 }
 
-/** Axum serves `/a/` and `/a` apart. The others drop a slash at the end. */
+/** Axum and Actix serve `/a/` and `/a` apart. The others drop a slash at the end. */
 function pathBelow({ framework, prefix }: Group, path: string): string {
   const joined = path === '/' && prefix ? prefix : joinRoute(prefix, path);
-  return framework === 'axum' ? joined : joined.replace(/(?<=.)\/$/, '');
+  return /^(?:axum|actix)$/.test(framework) ? joined : joined.replace(/(?<=.)\/$/, '');
 }
 
 /** The group that a function of the repository makes from `outer`. `given` has the paths passed to the function around the call. */
@@ -210,7 +215,7 @@ function addMounts(
     const handlers = isCompound(handler) && handler[0] === 'keyword' ? handlerOf(file, handler[1], from) : undefined;
     mounts.push({
       ...place,
-      child: `${framework} ${node}`,
+      child: routerKey(file, framework, node),
       ...(Object.keys(values).length > 0 && { values }),
       handlers,
     });
@@ -287,7 +292,7 @@ export function findGroupedRoutes(
       file.resolver.project.tracker.attempt(() => mountOverride(file, holder, framework));
     addStatement(
       file,
-      { framework, router: `${framework} ${holder.node}`, prefix: '', guards: [], groups: [] },
+      { framework, router: routerKey(file, framework, holder.node), prefix: '', guards: [], groups: [] },
       statement,
     );
   }

@@ -1,6 +1,6 @@
-import { findGoRoutes } from '../go.ts';
 import { findAnnotatedRoutes } from '../jvm/controllers.ts';
 import { findPathPrefixes } from '../jvm/path-prefixes.ts';
+import { findGoRoutes } from '../go/run.ts';
 import type { RouteFile } from '../types.ts';
 import { ASPNET_FINDERS } from '../aspnet/find.ts';
 import { findDjangoRoutes } from './django.ts';

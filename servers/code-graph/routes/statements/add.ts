@@ -5,7 +5,8 @@ import type { Language } from '../../languages/language.ts';
 import { append } from '../../resolve/unit.ts';
 import { expressionReader } from '../../syntax/expressions.ts';
 import { readJvm } from '../jvm/read.ts';
-import { readAxum } from './axum.ts';
+import { addGoSteps } from './go.ts';
+import { readRustRoutes } from './rust.ts';
 import { readDjango } from './django.ts';
 import { readSwift } from '../swift/read.ts';
 import { readCases } from '../jvm/cases.ts';
@@ -21,7 +22,7 @@ const MAX_STATEMENTS = 100_000;
 
 /** Each reader first checks the text, so that a file without routes costs no walk of its tree. */
 const READERS: Record<string, ((source: Source) => Statement[]) | undefined> = {
-  rust: readAxum,
+  rust: readRustRoutes,
   csharp: readAspNet,
   php: readPhp,
   'route-config': readSymfonyConfig,
@@ -34,6 +35,7 @@ const READERS: Record<string, ((source: Source) => Statement[]) | undefined> = {
 
 /** Adds a file's route statements to its facts. */
 export function addStatements(facts: Facts, language: Language, root: Node, path: string, text: string): void {
+  if (language.name === 'go') return addGoSteps(facts, root, path, expressionReader(language, new Map()));
   const reader = READERS[language.name];
   if (!reader) return;
   if (language.name === 'php') addRouteAnnotations(facts, text);

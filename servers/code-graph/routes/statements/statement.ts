@@ -6,7 +6,7 @@ import type { ReadExpression } from '../../languages/language.ts';
  * One step in declaring routes, with the steps nested in it. Calls in the facts keep neither their nesting nor long
  * chains, so frameworks that need those are read into statements, which are stored as declarations of kind `route`.
  *
- * Axum, Laravel, the routers of Java, Kotlin and Swift, and ASP.NET's minimal APIs share these:
+ * Laravel, the routers of Rust, Java, Kotlin and Swift, and ASP.NET's minimal APIs share these:
  *   group PREFIX FRAMEWORK        Its children are below the prefix. The outermost may name a framework other than the usual.
  *   route METHODS PATH HANDLER
  *   offer METHODS PATH HANDLER    A route that exists only where its function is mounted.

@@ -28,7 +28,7 @@ export function routes(graph: Graph, { query = '' }: { query: string | undefined
       found.some(({ name }) => name.includes(COMPUTED)) &&
         `${COMPUTED} stands for a part of a path that is computed at run time.`,
       found.length === 0 &&
-        "Routes are read from Express, Fastify, Hono, NestJS, Next.js, SvelteKit, Nuxt, Flask, FastAPI, Django, Spring, JAX-RS, Ktor, Go's net/http, gin, Echo, chi, Fiber, gorilla/mux, Rails, Laravel, Symfony, ASP.NET, Axum, Vapor, tRPC, gRPC and GraphQL.",
+        "Routes are read from Express, Fastify, Hono, NestJS, Next.js, SvelteKit, Nuxt, Flask, FastAPI, Django, Spring, JAX-RS, Ktor, Go's net/http, gin, Echo, chi, Fiber, gorilla/mux, httprouter, huma, Rails, Laravel, Symfony, ASP.NET, Axum, Actix Web, Rocket, Vapor, tRPC, gRPC and GraphQL.",
     ],
   });
 }

@@ -1,0 +1,35 @@
+// The functions of Go's standard library that paths and tables are built with.
+import { joined, type Value } from './values.ts';
+
+function formatted(result: Value, format: Value, values: Value[]): Value {
+  const pieces = format.text!.split(/%[sdv]/).map((text) => ({ ...format, text }));
+  const parts = pieces.flatMap((piece, at) => (at > 0 ? [values[at - 1] ?? result, piece] : [piece]));
+  return joined(result, parts, '');
+}
+
+/** `name` is like `fmt.Sprintf`. Undefined for any other function. */
+export function callStandard(name: string, result: Value): Value | undefined {
+  const [first, ...rest] = result.arguments!;
+  if (!first) return undefined;
+  switch (name) {
+    case 'append': {
+      // A local variable that was never set is an empty slice.
+      const isEmpty = first.holder?.kind === 'variable' && !first.holder.node;
+      const items = first.items ?? (isEmpty ? [] : undefined);
+      return { ...result, items: rest.some(({ isSpread }) => isSpread) ? undefined : items?.concat(rest) };
+    }
+    case 'fmt.Sprintf':
+      return first.text === undefined ? undefined : formatted(result, first, rest);
+    case 'path.Join':
+    case 'path/filepath.Join':
+    case 'net/url.JoinPath':
+      return joined(result, [first, ...rest], '/');
+    case 'strings.TrimSuffix':
+    case 'strings.TrimRight':
+      return rest[0]?.text === '/' ? { ...first, text: first.text?.replace(/\/$/, '') } : undefined;
+    case 'string':
+      return first;
+    default:
+      return undefined;
+  }
+}

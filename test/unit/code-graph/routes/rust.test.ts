@@ -1,0 +1,177 @@
+import { expect, test } from 'vitest';
+import { edges, indexed } from '../../../support/code-graph/engine.ts';
+import { expectSameAfter, routes } from '../../../support/code-graph/routes.ts';
+
+const AXUM = {
+  'Cargo.toml': '[package]\nname = "shop"',
+  'src/main.rs': `use axum::{middleware::from_fn, routing::{get, post}, Router};
+mod users;
+const HEALTH: &str = "/health";
+fn auth() {}
+fn stats() {}
+async fn main() {
+    let users = users::router().layer(from_fn(auth));
+    let mut api = Router::new().nest("/users", users).nest("/admin", Router::new().route("/stats", get_cached(stats)));
+    if debug { api = api.route("/debug", axum::routing::any(stats)); }
+    let app = Router::new().route(HEALTH, get(|| async { "ok" })).nest("/api", api.with_state(state));
+    axum::serve(listener, app).await.unwrap();
+}`,
+  'src/users.rs': `use axum::{routing::{get, on}, Router};
+fn list() {} fn create() {} fn show() {}
+pub fn router() -> Router { Router::new().route("/", get(list).post(create)).merge(one()) }
+#[test] fn alone() { let app = Router::new().merge(router()); }
+fn one() -> Router { Router::new().route("/{id}", on(MethodFilter::GET.or(MethodFilter::HEAD), show)) }`,
+};
+
+test('Axum routers are nested and merged through variables and functions', async () => {
+  const repository = await indexed(AXUM);
+  expect(routes(repository)).toEqual([
+    'ANY /api/debug > stats',
+    'GET /api/admin/stats > stats',
+    'GET /api/users > list',
+    'GET /api/users/{id} > show',
+    'GET /health > main.<anonymous>',
+    'HEAD /api/users/{id} > show',
+    'POST /api/users > create',
+  ]);
+  expect(edges(repository, 'GUARDS').map((edge) => edge.split(' ')[3])).toEqual([
+    '/api/users',
+    '/api/users/{id}',
+    '/api/users/{id}',
+    '/api/users',
+  ]);
+  await expectSameAfter(repository, AXUM, [
+    { 'src/main.rs': AXUM['src/main.rs'].replace('"/users"', '"/people"') },
+    { 'src/users.rs': AXUM['src/users.rs'].replace('fn router', 'fn gone') },
+  ]);
+});
+
+test('a long Axum chain keeps every route', async () => {
+  const chain = Array.from({ length: 300 }, (_, at) => `.route("/r${at}", get(h))`).join('\n');
+  const source = `use axum::Router;\nfn h() {}\nfn app() -> Router { Router::new().nest("/v1", Router::new()${chain}) }`;
+  expect(routes(await indexed({ 'main.rs': source })).filter((route) => route.startsWith('GET /v1/r'))).toHaveLength(
+    300,
+  );
+});
+
+const ACTIX = {
+  'Cargo.toml': '[package]\nname = "shop"',
+  'src/main.rs': `use actix_web::{guard, middleware::from_fn, web, App, HttpServer};
+mod users;
+const API: &str = "/api";
+fn auth() {} fn health() {} fn upload() {}
+async fn main() {
+    HttpServer::new(move || {
+        let mut api = web::scope(API).wrap(from_fn(auth)).configure(users::config);
+        if uploads { api = api.service(web::resource("/files").guard(guard::Put()).to(upload)); }
+        App::new()
+            .route("/health", web::get().to(health))
+            .service(api)
+            .service(web::scope(&format!("{API}/{}", version())).configure(|cfg| {
+                cfg.route("/a", web::to(health));
+                cfg.service(users::avatar);
+            }))
+    }).bind(address)?.run().await
+}`,
+  'src/users.rs': `use actix_web::{get, route, web};
+fn list() {} fn add() {}
+pub fn config(cfg: &mut web::ServiceConfig) {
+    more(cfg);
+    cfg.service(web::scope("/users").service(web::resource("").route(web::get().to(list)).post(add)).service(show));
+}
+fn more(cfg: &mut web::ServiceConfig) { cfg.route("/me", web::method(Method::PATCH).to(add)); }
+#[get("/{id}")]
+async fn show() {}
+#[route("/avatar", method = "GET", method = "HEAD")]
+pub async fn avatar() {}`,
+};
+
+test('Actix has routes from scopes, resources, attributes and configure', async () => {
+  const repository = await indexed(ACTIX);
+  expect(routes(repository)).toEqual([
+    'ANY /api/…/a > health',
+    'GET /api/users > list',
+    'GET /api/users/{id} > show',
+    'GET /api/…/avatar > avatar',
+    'GET /health > health',
+    'HEAD /api/…/avatar > avatar',
+    'PATCH /api/me > add',
+    'POST /api/users > add',
+    'PUT /api/files > upload',
+  ]);
+  expect(edges(repository, 'GUARDS')).toEqual([
+    'auth > GET /api/users',
+    'auth > GET /api/users/{id}',
+    'auth > PATCH /api/me',
+    'auth > POST /api/users',
+    'auth > PUT /api/files',
+  ]);
+  await expectSameAfter(repository, ACTIX, [
+    { 'src/users.rs': ACTIX['src/users.rs'].replace('fn list', 'fn first() {} fn list') },
+    { 'src/main.rs': ACTIX['src/main.rs'].replace('"/api"', '"/v2"') },
+  ]);
+});
+
+test('Rocket mounts lists of handlers, also those that functions return', async () => {
+  const repository = await indexed({
+    'Cargo.toml': '[package]\nname = "shop"',
+    'src/main.rs': `#[macro_use] extern crate rocket;
+mod users;
+#[get("/")] fn index() {}
+fn launch() -> _ {
+    let base = &settings.base;
+    rocket::build().mount("/", routes![index]).mount(format!("{base}/users"), users::all()).mount(pick(), routes![users::odd])
+}`,
+    'src/users.rs': `#[get("/?<page>", rank = 2)] fn list() {}
+#[post("/<id>", data = "<form>")] fn save() {}
+#[route(PUT, uri = "/odd")] pub fn odd() {}
+fn writes() -> Vec<rocket::Route> { routes![save] }
+pub fn all() -> Vec<rocket::Route> { let mut all = routes![list]; all.extend(writes()); all }`,
+  });
+  expect(routes(repository)).toEqual([
+    'GET / > index',
+    'GET /users > list',
+    'POST /users/<id> > save',
+    'PUT /…/odd > odd',
+  ]);
+});
+
+test('Axum reads paths and methods through variables, and marks what is computed', async () => {
+  const source = `use axum::{routing::get, Router};
+static V1: &str = "/v1";
+fn list() {} fn add() {}
+fn app() -> Router {
+    let path = format!("{}/users/{{id}}", V1);
+    let methods = get(list).merge(post(add));
+    let inner = Router::new().route(&path, methods).route("/service", proxy());
+    let inner = if logs { inner.layer(trace()) } else { inner };
+    Router::new().nest(&self.config.root, inner).nest(tenant(), Router::new().route("/a", get(list)))
+}`;
+  expect(routes(await indexed({ 'main.rs': source }))).toEqual([
+    'ANY /service',
+    'GET /v1/users/{id} > list',
+    'GET /…/a > list',
+    'POST /v1/users/{id} > add',
+  ]);
+});
+
+test('Poem, Salvo and Loco', async () => {
+  const handlers = 'fn list() {} fn add() {}';
+  const repository = await indexed({
+    'poem.rs': `use poem::{get, Route}; ${handlers}
+fn app() -> Route { Route::new().nest("/poem", Route::new().at("/a", get(list).post(add)).at("/b", add)) }`,
+    'salvo.rs': `use salvo::prelude::*; ${handlers}
+fn app() -> Router { Router::with_path("salvo").get(list).push(Router::new().path("{id}").put(add)) }`,
+    'loco.rs': `use loco_rs::prelude::*; ${handlers}
+fn notes() -> Routes { Routes::new().prefix("notes").add("/", get(list)) }
+fn all() -> AppRoutes { AppRoutes::with_default_routes().prefix("/loco").add_route(notes()) }`,
+  });
+  expect(routes(repository)).toEqual([
+    'ANY /poem/b > add',
+    'GET /loco/notes > list',
+    'GET /poem/a > list',
+    'GET /salvo > list',
+    'POST /poem/a > add',
+    'PUT /salvo/{id} > add',
+  ]);
+});
