@@ -1,9 +1,9 @@
-import { findGroupedRoutes } from '../frameworks/groups.ts';
 import type { RouteFile } from '../types.ts';
 import { findControllerRoutes } from './controllers.ts';
 import { findFastEndpoints } from './fast-endpoints.ts';
 import { mountModules } from './modules.ts';
 import { findRazorHandlers, findRazorPages } from './pages.ts';
+import { findEndpoints } from './wrappers.ts';
 
 export const ASPNET_FINDERS: ((file: RouteFile) => void)[] = [
   findControllerRoutes,
@@ -11,5 +11,5 @@ export const ASPNET_FINDERS: ((file: RouteFile) => void)[] = [
   findRazorHandlers,
   findFastEndpoints,
   mountModules,
-  (file) => findGroupedRoutes(file, 'aspnet'),
+  findEndpoints,
 ];

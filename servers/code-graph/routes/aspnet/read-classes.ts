@@ -3,7 +3,7 @@ import type { Node } from 'web-tree-sitter';
 import { type Expression, lastName } from '../../facts/facts.ts';
 import { parts } from '../../syntax/expressions.ts';
 import { linksOf, type Source, type Statement, statement, texts } from '../statements/statement.ts';
-import { argumentsOf, childOf, linkOf, nodesAt, pathOf, typeArgumentOf, verbsIn } from './syntax.ts';
+import { argumentsOf, childOf, linkOf, nodesAt, parameterOf, pathOf, typeArgumentOf, verbsIn } from './syntax.ts';
 
 const HAS_CONTROLLER =
   /class \w+Controller|: \w*Controller(?:Base)?\b|[[,] ?(?:Http[A-Z][a-z]+|Route|RoutePrefix|ApiController)\b/;
@@ -58,10 +58,7 @@ function attributeClassOf(source: Source, node: Node): Statement {
   );
   const written = membersOf(node, 'constructor_declaration');
   const constructors = (written.length > 0 ? written : [node]).map((one) => {
-    const parameters = parts(childOf(one, 'parameter_list')).map((parameter): Expression => {
-      const fallback = parameter.text.includes('=') ? pathOf(source, parameter.lastNamedChild) : null;
-      return ['keyword', fallback, parameter.childForFieldName('name')?.text ?? parameter.text];
-    });
+    const parameters = parts(childOf(one, 'parameter_list')).map((parameter) => parameterOf(source, parameter));
     const [passed] =
       (one === node ? bases : childOf(one, 'constructor_initializer'))?.descendantsOfType('argument_list') ?? [];
     const assigned = (one === node ? [] : one.descendantsOfType('assignment_expression')).flatMap((assignment) =>

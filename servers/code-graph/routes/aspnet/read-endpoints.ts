@@ -13,14 +13,16 @@ import {
   texts,
 } from '../statements/statement.ts';
 import { ANY_METHOD, COMPUTED } from '../types.ts';
-import { argumentOf, childOf, linkOf, pathOf, typeArgumentOf, verbsIn } from './syntax.ts';
+import { wrapperOf } from './read-wrappers.ts';
+import { argumentOf, argumentsOf, childOf, linkOf, pathOf, typeArgumentOf, verbsIn } from './syntax.ts';
 
 const HAS_ENDPOINTS =
-  /\.(?:Map(?:Get|Post|Put|Patch|Delete|Methods|Group|Hub|HealthChecks|Forwarder)|UseMiddleware)\b|\b(?:app|endpoints)\.Map\(|IEndpointRouteBuilder|RouteGroupBuilder/;
+  /\.(?:Map(?:Get|Post|Put|Patch|Delete|Methods|Group|Hub|HealthChecks|Forwarder)|UseMiddleware)\b|\b(?:app|endpoints)\.Map\(|\.Map[A-Z]\w*\(\s*\$?"\/|IEndpointRouteBuilder|RouteGroupBuilder/;
 /** The types that an extension method which adds endpoints is written for. */
 const BUILDERS = ['IEndpointRouteBuilder', 'RouteGroupBuilder', 'WebApplication'];
 /** The library's methods that only describe a group or an endpoint. */
-const METADATA = /^(?:With|Require|Produces|Accepts|Allow|Disable|Exclude|Has|Cache|Include|MapToApiVersion)/;
+const METADATA =
+  /^(?:With|Require|Produces|Accepts|Allow|Disable|Exclude|Has|Cache|Include|MapToApiVersion|AddEndpointFilter|UseMiddleware)/;
 const IS_TEXT = /string|^binary_expression$/;
 /** The name of a class, as reflection gives it. */
 const CLASS_NAME = /^(?:.*GetType\(\)|\w*[tT]ype)\.Name(\.ToLower\w*\(\))?$/;
@@ -29,6 +31,8 @@ const CLASS_NAME = /^(?:.*GetType\(\)|\w*[tT]ype)\.Name(\.ToLower\w*\(\))?$/;
 class EndpointReader {
   /** `@class group PATH NAMES`: a group that is named after a class. The method that makes it mentions these names. */
   readonly classGroups: Statement[] = [];
+  /** The group that the method returns. */
+  returned: Statement | undefined;
   private readonly groups = new Map<string, Statement>();
   private readonly values = new Map<string, Node>();
 
@@ -52,6 +56,11 @@ class EndpointReader {
         else if (node.namedChildCount > 1) this.values.set(name, value);
         return value.type === 'invocation_expression';
       }
+      const isReturned = node.type === 'return_statement' || node.type === 'arrow_expression_clause';
+      if (isReturned && node.lastNamedChild) {
+        this.returned = this.groupOf(node.lastNamedChild);
+        return node.lastNamedChild.type === 'invocation_expression';
+      }
       if (node.type !== 'invocation_expression')
         return node.type === 'class_declaration' || node.type === 'namespace_declaration';
       this.chain(node);
@@ -64,6 +73,15 @@ class EndpointReader {
     if (node.type === 'invocation_expression') return this.chain(node);
     const choices = /^(?:conditional|binary)_expression$/.test(node.type) ? parts(node) : [node];
     return choices.map(({ type, text }) => (type === 'identifier' ? this.groups.get(text) : undefined)).find(Boolean);
+  }
+
+  /** The value of a variable or of a field of the same class, or else the node itself. */
+  private initialValue(node: Node | undefined): Node | undefined {
+    if (node?.type !== 'identifier') return node;
+    const declarators = this.holder.parent?.descendantsOfType('variable_declarator') ?? [];
+    return (
+      this.values.get(node.text) ?? declarators.find((one) => one.firstChild!.text === node.text)?.lastChild ?? node
+    );
   }
 
   private handler(node: Node | undefined): Expression {
@@ -111,7 +129,7 @@ class EndpointReader {
       return route([verb], isSwapped ? second : pattern, this.handler(isSwapped ? values[0] : second));
     }
     if (name === 'MapMethods' && values.length === 3) {
-      const methods = verbsIn(argumentOf(link, 1, 'httpMethods'));
+      const methods = verbsIn(this.initialValue(argumentOf(link, 1, 'httpMethods')));
       return route(methods.length > 0 ? methods : [ANY_METHOD], pattern, this.handler(argumentOf(link, 2, 'handler')));
     }
     const isMap = name === 'Map' && values.length === 2 && pattern?.type === 'string_literal';
@@ -144,18 +162,28 @@ class EndpointReader {
     }
   }
 
-  private others({ name, at, values }: Link, isOnGroup: boolean): Statement[] {
+  private guards({ name, at, values }: Link): Statement[] {
     const type = typeArgumentOf(this.source, at);
     if (name === 'AddEndpointFilter') return [statement('guard', at, [type ?? this.handler(values[0])])];
-    if (name === 'UseMiddleware') return [statement('alias', at, [['text', ''], type])];
-    if (METADATA.test(name)) return [];
+    return name === 'UseMiddleware' ? [statement('alias', at, [['text', ''], type])] : [];
+  }
+
+  /** A call of what may be an extension method of the repository, which `wrappers.ts` completes. */
+  private call({ name, at, values }: Link, isOnGroup: boolean): Statement | undefined {
+    if (METADATA.test(name)) return undefined;
     this.pass(at.parent!, values);
-    if (!isOnGroup && !name.startsWith('Map')) return [];
-    const mounts = BUILDERS.map((builder) => statement('mount', at, [['member', ['instance', builder], name]]));
+    if (!isOnGroup && !/^Map.|Group$/.test(name)) return undefined;
+    const type = typeArgumentOf(this.source, at);
+    const callees = BUILDERS.map((builder): Expression => ['member', ['instance', builder], name]);
     // `group.MapEndpoint<Login>()` stands for the endpoints of that class.
-    return type && name.startsWith('Map')
-      ? [...mounts, statement('mount', at, [['keyword', type, '__invoke']])]
-      : mounts;
+    if (type && name.startsWith('Map')) callees.push(['keyword', type, '__invoke']);
+    const passed = argumentsOf(this.source, at.parent!.nextSibling).map((value, index) =>
+      values[index]!.type === 'lambda_expression' && IS_TEXT.test(values[0]!.type)
+        ? this.handler(values[index])
+        : value,
+    );
+    const mounts = callees.map((callee) => statement('mount', at, [callee, ['text', name]]));
+    return statement('call', at, [['text', name], ...passed], mounts);
   }
 
   /** Returns the group or endpoint that the chain ends in. */
@@ -170,11 +198,11 @@ class EndpointReader {
     let current = start.type === 'identifier' ? this.groups.get(start.text) : undefined;
     let group = current;
     for (const link of links) {
-      const opened = this.opened(link);
+      const opened = this.opened(link) ?? this.call(link, current !== undefined);
       if (opened) (group ?? this.top).children.push(opened);
-      else (current ?? this.top).children.push(...this.others(link, current !== undefined));
+      else (current ?? this.top).children.push(...this.guards(link));
       current = opened ?? current;
-      if (opened?.name === 'group') group = opened;
+      if (opened && opened.name !== 'route') group = opened;
     }
     return current;
   }
@@ -195,7 +223,11 @@ function endpointsOf(source: Source, node: Node): Statement[] {
   const top = { ...statement('group', node, modulePrefix(source, node)), scope: source.declarationOf(node) };
   const reader = new EndpointReader(source, top, node);
   reader.read(node);
-  return [...reader.classGroups, ...(top.children.length > 0 ? [top] : [])];
+  return [
+    ...reader.classGroups,
+    ...wrapperOf(source, node, top, reader.returned),
+    ...(top.children.length > 0 ? [top] : []),
+  ];
 }
 
 export function readEndpoints(source: Source): Statement[] {

@@ -42,6 +42,12 @@ export function argumentsOf(source: Source, list: Node | null | undefined): Expr
   });
 }
 
+/** A parameter's default and its name. */
+export function parameterOf(source: Source, parameter: Node): Expression {
+  const fallback = parameter.text.includes('=') ? pathOf(source, parameter.lastNamedChild) : null;
+  return ['keyword', fallback, parameter.childForFieldName('name')?.text ?? parameter.text];
+}
+
 export function linkOf(node: Node): Link | undefined {
   const callee = node.type === 'invocation_expression' ? node.firstChild : null;
   if (callee?.type !== 'member_access_expression') return undefined;

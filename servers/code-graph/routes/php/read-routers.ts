@@ -33,6 +33,7 @@ const ATTRIBUTE =
   /^(?:prefix|middleware|withoutMiddleware|controller|namespace|only|except|parameters?|shallow|creatable|destroyable)$/;
 /** The facade's methods that take a closure which declares no routes here. */
 const NO_GROUP = /^(?:macro|bind|model|matched|substitute\w+|should\w+|partialMock|spy|when|filter)$/;
+const TAKES_ONE = /^(?:group|fallback)$|s$/;
 const FUNCTION = ['function_definition', 'method_declaration'];
 
 /** What the groups around a call say about it. */
@@ -205,11 +206,13 @@ class RouteReader {
   /** The statements of the call that does something. The other calls of its chain have set `own`. */
   private action({ name, at, values }: Link, own: Attributes, context: Context): Statement[] {
     const [first, second, third] = values;
+    // Other objects have methods of these names, as in `$router->match($url)`.
+    if (!second && !TAKES_ONE.test(name) && isAction({ name })) return [];
     const route = (methods: string[], path: Expression, handler?: Node): Statement[] => [
       statement('route', at, [texts(methods), marked(path), this.handler(handler, context)]),
     ];
     const path = this.known.of(first);
-    if (VERB.test(name)) return values.length > 1 ? route([name.toUpperCase()], path, second) : [];
+    if (VERB.test(name)) return route([name.toUpperCase()], path, second);
     if (
       /^(?:match|map|addRoute)$/.test(name) ||
       (name === 'add' && /^['"[]{1,2}[A-Z]{3,7}['"]/.test(first?.text ?? ''))
@@ -217,9 +220,11 @@ class RouteReader {
       const methods = this.known.items(first).map((item) => textOf(this.known.of(item))?.toUpperCase() ?? ANY_METHOD);
       return route(methods, this.known.of(second), third);
     }
-    if (name === 'any' || name === 'add') return values.length > 1 ? route([ANY_METHOD], path, second) : [];
+    // Symfony's `add('name', new Route(…))` has no path here.
+    if (name === 'add' && this.known.known(second)?.type === 'object_creation_expression') return [];
+    if (name === 'any' || name === 'add') return route([ANY_METHOD], path, second);
     if (/^(?:view|inertia|route|livewire)$/.test(name))
-      return values.length > 1 ? route(['GET'], path, second?.text.endsWith('::class') ? second : undefined) : [];
+      return route(['GET'], path, second?.text.endsWith('::class') ? second : undefined);
     if (/^(?:redirect|permanentRedirect)$/.test(name)) return route([ANY_METHOD], path);
     if (name === 'fallback') return route(['GET'], ['text', '{fallbackPlaceholder}'], first);
     if (!RESOURCE.test(name)) return this.known.items(values.at(-1)).flatMap((body) => this.body(body, context));
@@ -234,7 +239,7 @@ class RouteReader {
     // A macro with a closure makes a group whose prefix is not known.
     const isMacro = ({ name, values }: Link): boolean =>
       !NO_GROUP.test(name) && CLOSURE.test(values.at(-1)?.type ?? '');
-    const main = links.find(isAction) ?? links.find(isMacro);
+    const main = links.find(isAction) ?? (/^[\w\\]+$/.test(links[0]!.receiver.text) ? links.find(isMacro) : undefined);
     if (!main) return [];
     const own: Attributes = isAction(main) ? {} : { prefix: [null] };
     const set = (key: string, nodes: Node[]): void => {
@@ -264,7 +269,8 @@ class RouteReader {
       ...(own.middleware ? [statement('guard', main.at, own.middleware)] : []),
       ...(own.withoutMiddleware ? [statement('skip', main.at, own.withoutMiddleware)] : []),
     ];
-    const inner = this.action(main, own, context);
+    const uses = links.find(({ name }) => name === 'uses')?.values ?? [];
+    const inner = this.action({ ...main, values: [...main.values, ...uses] }, own, context);
     const prefix = own.prefix?.slice(-1).map(marked) ?? [['text', '']];
     return own.prefix || guards.length > 0 ? [statement('group', main.at, prefix, [...guards, ...inner])] : inner;
   }
@@ -298,7 +304,7 @@ class RouteReader {
   }
 }
 
-function isAction({ name }: Link): boolean {
+function isAction({ name }: Pick<Link, 'name'>): boolean {
   return VERB.test(name) || RESOURCE.test(name) || ACTION.test(name);
 }
 

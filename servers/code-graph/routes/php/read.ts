@@ -7,6 +7,8 @@ import { readConfigurator } from './read-symfony-code.ts';
 import { Values } from './syntax.ts';
 
 const CONFIG_FILE = /(?:^|\/)config\/([\w-]+)\.php$/i;
+/** Some applications commit the packages that Composer installs. */
+const PACKAGE_FILE = /(?:^|\/)vendor\/[a-z\d_.-]+\/[a-z\d_.-]+\//;
 const PATH_SETTING = /prefix|path|uri|route|url|version/i;
 
 /** `@config FILE SETTING...` has those settings of one of Laravel's config files that may be part of a path. */
@@ -25,6 +27,7 @@ function readConfig(source: Source): Statement[] {
 }
 
 export function readPhp(source: Source): Statement[] {
+  if (PACKAGE_FILE.test(source.path)) return [];
   if (source.text.includes('RoutingConfigurator')) return readConfigurator(source);
   return [...readConfig(source), ...readRouters(source)];
 }

@@ -100,6 +100,11 @@ function folderOf(module: string): string {
     .toLowerCase();
 }
 
+function methodsIn(via: Expression | undefined): string[] {
+  const methods = textsIn(via).map((one) => verbOf(one) ?? ANY_METHOD);
+  return methods.length > 0 ? methods : [ANY_METHOD];
+}
+
 function join(...pieces: string[]): string {
   return `/${pieces.join('/')}`.replace(/\/+/g, '/').replace(/(?<=.)\/$/, '');
 }
@@ -213,7 +218,7 @@ export class Mapper {
         return this.add(
           statement,
           scope.resource && scope.level?.startsWith('resource') ? on(scope, 'collection') : scope,
-          ['GET'],
+          methodsIn(options.via ?? ['text', 'get']),
           '/',
           { to: positional(values)[0], ...options },
         );
@@ -254,8 +259,8 @@ export class Mapper {
   }
 
   private addMatch(statement: StoredStatement, outer: Scope, options: Options): void {
-    const via = textsIn(options.via ?? outer.options.via).map((one) => verbOf(one) ?? ANY_METHOD);
-    const methods = statement.name === 'match' ? (via.length > 0 ? via : [ANY_METHOD]) : [statement.name.toUpperCase()];
+    const via = methodsIn(options.via ?? outer.options.via);
+    const methods = statement.name === 'match' ? via : [statement.name.toUpperCase()];
     const level =
       textOf(options.on) ?? (outer.level === 'resources' ? 'nested' : outer.level === 'resource' ? 'member' : '');
     const scope = level ? on(outer, level as Level) : outer;

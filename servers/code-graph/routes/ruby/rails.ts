@@ -1,5 +1,6 @@
 import { nearestFirst } from '../../discovery/paths.ts';
 import { ancestryOf } from '../../resolve/ruby/ancestors.ts';
+import { constantPath } from '../../facts/constants.ts';
 import type { Entity, Unit } from '../../resolve/unit.ts';
 import { instance, type Resolver } from '../../resolve/values.ts';
 import { nodesOf, positional, textsIn } from '../arguments.ts';
@@ -35,13 +36,18 @@ function controllerOf({ resolver, unit }: RouteFile, name: string, engine = ''):
   const modules = engine.split('/').filter(Boolean);
   const paths = [...modules, ''].map((_, at) => [...modules.slice(0, modules.length - at), name].join('/'));
   const files = paths.map((path) => project.filesEndingIn(`controllers/${path}_controller.rb`));
-  const [file] = nearestFirst(files.find((found) => found.length > 0) ?? [], unit.path);
+  // An application may load controllers from a further folder.
+  const elsewhere = project.filesEndingIn(`${name}_controller.rb`);
+  const isAlone = elsewhere.length === 1 && /controllers\//.test(elsewhere[0]!.path);
+  const [file] = nearestFirst(files.find((found) => found.length > 0) ?? (isAlone ? elsewhere : []), unit.path);
   // Acronyms make the case of the class's name unknown.
   const expected = `${name.replace(/.*\/|_/g, '')}controller`.toLowerCase();
   const types = file ? statementsOf(resolver, project.unit(file)).map(subjectOf) : [];
   const type = types.find((one) => one?.name.toLowerCase() === expected);
-  if (type) project.dependOn(type);
-  return type;
+  if (!type) return undefined;
+  project.dependOn(type);
+  const isNested = constantPath(type.unit.entities, type).length > name.split('/').length;
+  return isNested && files.every((found) => found.length === 0) ? undefined : type;
 }
 
 /** The names of the `before_action` callbacks that apply to an action. */

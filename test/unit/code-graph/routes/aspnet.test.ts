@@ -246,3 +246,28 @@ public class Two : EndpointWithoutRequest { public override void Configure() { V
     { 'Program.cs': '' },
   ]);
 });
+
+test("ASP.NET: a repository's own extension methods take paths and return groups", async () => {
+  const files = {
+    'Wrappers.cs': `public static class Wrappers { static string[] Both = ["GET", "POST"];
+  public static IEndpointConventionBuilder MapBoth(this IEndpointRouteBuilder app, string path, Delegate run) { return app.MapMethods(path, Both, run); }
+  public static RouteGroupBuilder Versioned(this IEndpointRouteBuilder app, string name, int version = 1) => app.MapGroup($"api/v{version}").MapGroup(name).WithTags(name);
+  public static RouteGroupBuilder MapAdmin(this IEndpointRouteBuilder app) { var all = app.MapGroup("admin"); all.MapGet("in", Run); return all; }
+  public static void MapFiles(this IEndpointRouteBuilder app, string prefix) { app.MapGroup(prefix).MapGet("list", Run); }
+  static void Run() {} }`,
+    'Setup.cs': `class Setup { void Run() {} void Add(WebApplication app) {
+  app.MapBoth("/both", Run); app.MapFiles(prefix: "/files"); app.MapAdmin().MapGet("out", Run);
+  var tags = app.Versioned("tags"); tags.MapGet("all", Run); app.Versioned("notes", 2).MapPut("one", Run); } }`,
+  };
+  const repository = await indexed(files);
+  expect(routes(repository)).toEqual([
+    'GET /admin/in > Wrappers.Run',
+    'GET /admin/out > Setup.Run',
+    'GET /api/v1/tags/all > Setup.Run',
+    'GET /both > Setup.Run',
+    'GET /files/list > Wrappers.Run',
+    'POST /both > Setup.Run',
+    'PUT /api/v2/notes/one > Setup.Run',
+  ]);
+  await expectSameAfter(repository, files, [{ 'Wrappers.cs': files['Wrappers.cs'].replace('api/', 'rest/') }]);
+});

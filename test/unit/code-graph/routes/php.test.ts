@@ -79,7 +79,9 @@ class Routes { protected $version = 'v2';
   function options() { return ['prefix' => 'admin']; } }`,
   'routes/api/tags.php': "<?php $base = 'tags'; $one = $base.'/{tag}'; Route::view($one, 'tag');",
   'routes/admin.php': "<?php Route::view('/', 'admin'); Volt::route('stats', 'stats');",
-  'routes/tenant.php': "<?php Route::view('home', 'home');",
+  'routes/tenant.php':
+    "<?php Route::get('home')->uses(fn () => 1); $router->match($url); $routes->add('name', new Route('/', [A::class]));",
+  'vendor/acme/debug/routes.php': "<?php Route::view('debug', 'debug');",
 };
 
 test('Laravel: prefixes from settings, members and variables, and a mark for those that are computed', async () => {
@@ -91,7 +93,7 @@ test('Laravel: prefixes from settings, members and variables, and a mark for tho
     'GET /json/v2/tags/{tag}',
     'GET /plain > Routes.boot.<anonymous>',
     'GET /…/about',
-    'GET /…/home',
+    'GET /…/home > <anonymous>',
   ]);
   await expectSameAfter(repository, PROVIDED, [
     { 'config/shop.php': PROVIDED['config/shop.php'].replace('json', 'rest') },

@@ -87,6 +87,7 @@ Rails.application.routes.draw do
   concern(:tagged) { |options| resources :tags, { only: :index }.merge(options), other }
   concerns :tagged
   api_version(module: 'V2', path: { value: 'v2' }) { get 'tree', to: 'a#b', path: nil }
+  root to: 'a#b', via: :post
   listing :story
   scope('v1') { shared.call }
   scope(Paths::API, &shared)
@@ -97,7 +98,8 @@ Rails.application.routes.draw do
 end`,
   'lib/paths.rb': "module Paths\n  API = '/api'\nend",
   'app/models/user.rb': 'class User\n  devise :database_authenticatable, :recoverable,\n    :lockable\nend',
-  'app/controllers/logins_controller.rb': 'class LoginsController\n  include Limited\n  def create; end\nend',
+  'app/controllers/admin/notes_controller.rb': 'class Admin::NotesController\n  def index; end\nend',
+  'app/controllers/more/logins_controller.rb': 'class LoginsController\n  include Limited\n  def create; end\nend',
   'app/controllers/concerns/limited.rb':
     'module Limited\n  included do\n    before_action :limit, only: :create\n  end\n  def limit; end\nend',
   'shop/config/routes.rb': 'Shop::Core::Engine.routes.draw { resources :carts, only: :show }',
@@ -121,6 +123,7 @@ test('Rails: constants, helper methods, lambdas, Devise, and a mark for what is 
     'GET /v1/shared',
     'GET /v2/tree',
     'GET /…/deep',
+    'POST /',
     'POST /me/login > LoginsController.create',
     'POST /me/unlock',
   ]);
