@@ -1,6 +1,14 @@
 import type { Node } from 'web-tree-sitter';
 import { folderOf } from '../../discovery/paths.ts';
-import { type Declaration, type Expression, type Facts, Flag, isCompound, lastName } from '../../facts/facts.ts';
+import {
+  type Declaration,
+  type Expression,
+  type Facts,
+  Flag,
+  isCompound,
+  lastName,
+  template,
+} from '../../facts/facts.ts';
 import { goNamespace } from './namespace.ts';
 import { call, generic, inner, member, name, parts, text, unknown, wrap } from '../../syntax/expressions.ts';
 import { withoutComments } from '../c/preprocess.ts';
@@ -17,6 +25,14 @@ function imports(spec: Node): ImportBinding[] {
   return [{ name: alias === '.' ? '*' : alias === '_' ? '' : alias, value: ['module', path] }];
 }
 
+/** Paths are often constants that are joined from others, as in `usersPath = base + users`. */
+const JOINS_PATH = /^\w*(?:path|prefix|route|pattern|url|base)\w* +=[^\n]{0,200}$/i;
+
+function joined(node: Node | null, read: ReadExpression): Expression {
+  const isSum = node?.type === 'binary_expression' && node.child(1)?.type === '+';
+  return isSum ? template([joined(node.firstChild, read), read(node.lastChild)]) : read(node);
+}
+
 /** The value assigned to one name on the left of an assignment such as `a, b := f()`. */
 function assigned(identifier: Node, read: ReadExpression): Expression {
   const list = identifier.parent!;
@@ -27,6 +43,8 @@ function assigned(identifier: Node, read: ReadExpression): Expression {
   const right = statement.childForFieldName(isSpec ? 'value' : 'right');
   if (statement.type === 'range_clause') return position === 1 ? ['element', read(right)] : null;
   const values = parts(right);
+  if (isSpec && values[position]?.type === 'binary_expression' && JOINS_PATH.test(statement.text))
+    return joined(values[position], read);
   return values.length === 1 && names.length > 1 ? ['item', read(values[0]), position] : read(values[position]);
 }
 

@@ -8,7 +8,7 @@ import { isRouterType, methodsOf, plainRouter, type Recorder, ROUTER_PACKAGE, ty
 import { callStandard } from './standard.ts';
 import { stepsOf } from './steps.ts';
 import { declareStructs } from './tables.ts';
-import { isKnown, isPackage, resolved, type Router, typeOf, type Value } from './values.ts';
+import { handlersIn, isKnown, isPackage, PATH, resolved, type Router, typeOf, type Value } from './values.ts';
 
 const MAKES_ROUTER = /^(?:New(?:ServeMux|Router|Mux|Server)?|Default|Classic|MustNewServer)$/;
 
@@ -37,14 +37,35 @@ function ownCopy({ recorder, site }: Call, factory: Entity, router: Router): Rou
   return { ...router, key: site.key };
 }
 
+/** An adapter, such as `humachi.New(router, config)`, adds its routes to the router that it is given. */
+function adaptedBy({ recorder, values }: Call): Router | undefined {
+  const given = values.findLast((one) => recorder.isRouter(one));
+  return given && recorder.routerOf(given);
+}
+
+/** Whatever its name, what takes a method, a path and a handler declares a route. */
+function callByShape(call: Call): Value | undefined {
+  const { recorder, callee, values } = call;
+  const [method, path, ...rest] = values;
+  const fits = methodsOf(method).length > 0 && PATH.test(path?.text ?? '');
+  if (!fits || rest.every((one) => handlersIn(recorder.resolver, one, false).length === 0)) return undefined;
+  return asMethod(call, callee.holder ? callee : (callee.receiver ?? callee), 'Handle');
+}
+
 function callFunction(call: Call, callee: Entity): Value {
   const { recorder, site, values, result } = call;
   if (stepsOf(recorder.resolver, callee) || callee.flags & Flag.signature) recorder.pass(site, callee, values);
   const madeBefore = recorder.made.length;
   const returned = call.enter(callee, values);
-  // What makes a router of another type from a router is an adapter for it.
-  const adapted = isRouterType(callee) ? values.findLast(({ router }) => router)?.router : undefined;
-  if (!returned) return { ...result, router: adapted };
+
+  const adapted = isRouterType(callee) ? adaptedBy(call) : undefined;
+  if (!returned)
+    return (
+      (callee.flags & Flag.signature && !isRouterMethod(callee.name) && callByShape(call)) || {
+        ...result,
+        router: adapted,
+      }
+    );
 
   // A function may return its router inside middleware.
   const inner = returned.router || values.some((one) => served(one)) ? undefined : served(returned);
@@ -80,7 +101,7 @@ function callFunctionValue(call: Call, holder: Entity): Value | undefined {
     return asMethod(call, { ...callee, router: plainRouter(callee.key!) }, 'Handle');
   const signature = signaturesOf(recorder.resolver, resolved(recorder.resolver, callee))?.entities[0];
   if (signature && !callee.open) recorder.pass(site, signature, values);
-  return undefined;
+  return callByShape(call);
 }
 
 /** A struct that embeds a router has its methods. */
@@ -105,9 +126,9 @@ function callRouterPackage(call: Call, name: string, made: string): Value | unde
   // These are functions because Go's methods cannot be generic: `huma.Get(api, "/users", list)`.
   if (first && rest.length > 0 && first.text === undefined && (isVerb(name) || /^(?:New)?Group$/.test(name)))
     return asMethod({ ...call, values: rest }, first, name, made);
-  // An adapter, such as `humachi.New(router, config)`, adds its routes to the router that it is given.
-  const adapted = name.startsWith('New') ? values.findLast((one) => recorder.isRouter(one)) : undefined;
-  if (adapted) return { ...result, router: recorder.routerOf(adapted) };
+
+  const adapted = name.startsWith('New') ? adaptedBy(call) : undefined;
+  if (adapted) return { ...result, router: adapted };
   if (!MAKES_ROUTER.test(name) || made.includes('/middleware')) return undefined;
   recorder.made.push(site.key);
   return { ...result, router: { ...plainRouter(site.key), package: made } };

@@ -7,7 +7,17 @@ import { declaredParameters } from '../../resolve/calls.ts';
 import type { Entity } from '../../resolve/unit.ts';
 import type { Resolver } from '../../resolve/values.ts';
 import { ANY_METHOD, COMPUTED, joinRoute, type Mount, type Route, type Routing } from '../types.ts';
-import { entityOf, handlersIn, type Origin, originOf, type Router, startOf, typeOf, type Value } from './values.ts';
+import {
+  entityOf,
+  guardsIn,
+  handlersIn,
+  type Origin,
+  originOf,
+  type Router,
+  startOf,
+  typeOf,
+  type Value,
+} from './values.ts';
 
 export const ROUTER_PACKAGE =
   /^net\/http$|gin-gonic|labstack\/echo|go-chi|gofiber|mux|route|hertz|huma|fuego|iris|macaron|flamego|goji|pocketbase|zeromicro/;
@@ -180,14 +190,19 @@ export class Recorder {
   }
 
   declare(route: Declared): void {
-    // A wrapper often calls the handler that it is given from a function of its own.
     const { isCalled, passed } = route.site;
+    // A wrapper may check the method itself, and call the handler that it is given from a function of its own.
+    if (isCalled && route.methods.length === 0 && route.path.text?.startsWith('/'))
+      route.methods = passed.filter((one) => methodsOf(one).length > 0).slice(0, 1);
+
     const named =
       isCalled && route.path.given
         ? passed.map((one) => handlersIn(this.resolver, one, false)).filter((found) => found.length > 0)
         : [];
     const isNamed = named.length === 0 || named.some((found) => found.some((node) => route.handlers.includes(node)));
-    this.declared.push(Object.assign(route, isNamed ? {} : { handlers: named.at(-1) }));
+    if (!isNamed) route.handlers = named.at(-1)!;
+    if (isCalled && route.path.given) route.guards = [...route.guards, ...guardsIn(this.resolver, passed)];
+    this.declared.push(route);
   }
 
   /** How many routes with a known path this run has got so far. */

@@ -3,7 +3,7 @@ import { type Expression, Flag, isCompound, isFunction, lastName, textOf } from 
 import { declaredParameters } from '../../resolve/calls.ts';
 import { type Entity, membersOf, receiverParameter } from '../../resolve/unit.ts';
 import type { Resolver } from '../../resolve/values.ts';
-import type { RouteFile } from '../types.ts';
+import { COMPUTED, type RouteFile } from '../types.ts';
 import { runCall } from './calls.ts';
 import { isRouterMethod } from './routers.ts';
 import { keyOf, methodsOf, Recorder, type Site } from './routing.ts';
@@ -21,6 +21,8 @@ const MAX_STEPS = 50_000;
 interface Binding {
   value: Value;
   branch?: Entity;
+  /** Where the variable is declared. */
+  scope?: Entity;
   before?: Binding;
 }
 
@@ -145,11 +147,25 @@ class Run {
     else if (name === 'return') results.push(evaluate(first));
     else if (name === 'set') this.assign(first, evaluate(second), from, frame);
     else if (name === 'each') this.loop(step, frame, results);
+    else if (name === 'if' || name === 'unless') this.branch(step, frame, results);
     else if (name === 'when') {
       const [subject, ...cases] = values.map((value) => evaluate(value).text);
       if (subject === undefined || cases.some((one) => (one ?? subject) === subject))
         this.runSteps(children, frame, results);
     }
+  }
+
+  /** Only what a caller or a table gives decides a condition. Any other value may be changed by code that is not run. */
+  private branch({ name, values, entity: from, children }: Step, frame: Frame, results: Value[]): void {
+    const [subject, other] = values.map((value) => this.evaluate(value, from, frame));
+    const isSure =
+      subject!.line !== undefined && !subject!.holder && !subject!.open && subject!.text?.includes(COMPUTED) === false;
+    if (isSure && (subject!.text === other!.text) !== (name === 'if')) return;
+    this.runSteps(children, frame, results);
+    // What a branch that is sure to run assigns holds in the block around its `if` too.
+    const around = from.parent!.parent;
+    for (const binding of isSure ? frame.variables.values() : [])
+      if (binding.branch?.parent === from.parent) binding.branch = around === binding.scope ? undefined : around;
   }
 
   private loop(
@@ -178,9 +194,10 @@ class Run {
     if (typeof target === 'number') {
       const variable = from.unit.entities[target]!;
       const before = frame.variables.get(variable);
-      const isBranch = from !== variable && from !== variable.parent && !value.items;
+      const block = from.parent!;
+      const isBranch = block !== variable && block !== variable.parent && !value.items;
       const restores = isBranch && before && (before.branch ?? isKnown(before.value));
-      frame.variables.set(variable, restores ? { value, branch: from, before } : { value });
+      frame.variables.set(variable, restores ? { value, branch: block, scope: variable.parent, before } : { value });
       return;
     }
     const place = this.evaluate(target, from, frame);

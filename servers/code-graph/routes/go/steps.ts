@@ -34,7 +34,7 @@ function readSteps(resolver: Resolver, unit: Unit): Map<Entity, Step[]> {
     if (name === 'end') around?.pop();
     else if (around?.length) around.at(-1)!.children.push(step);
     else append(bodies, body, step);
-    if (name === 'each' || name === 'when') append(open, body, step);
+    if (/^(?:each|when|if|unless)$/.test(name)) append(open, body, step);
   }
   return bodies;
 }

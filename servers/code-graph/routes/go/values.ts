@@ -134,7 +134,10 @@ export function mayHandle(resolver: Resolver, value: MaybeValue, from: Entity): 
   const held = expand(resolver, value);
   if (held?.is === 'external') return /Handle/.test(held.name);
   if (held?.is === 'instance') return resolver.member(held, 'ServeHTTP', 'callee', from) !== undefined;
-  return held?.is === 'named' && isFunction(held.entities[0]!);
+  if (held?.is !== 'named' || !isFunction(held.entities[0]!)) return false;
+  // Middleware returns a handler.
+  resolver.project.dependOn(held.entities[0]!);
+  return !/Handler(?:Func)?$/.test(lastName(held.entities[0]!.type) ?? '');
 }
 
 /** The node ids of a handler. Wrappers are looked through. Unless `isSure`, only a value that has a handler's type counts. */

@@ -8,6 +8,7 @@
  *   chain VALUE            The start of a long chain of calls. The rest refers to it as `this`.
  *   each KEY ITEM VALUES   A loop, up to the matching `end`.
  *   when VALUE CASE...     One case of a switch, up to the matching `end`.
+ *   if VALUE TEXT          A branch for when a string is this text, and `unless` for when it is not.
  */
 import type { Node } from 'web-tree-sitter';
 import { type Declaration, declare, type Expression, type Facts, isCompound, template } from '../../facts/facts.ts';
@@ -33,6 +34,7 @@ const TEST_SIGN = new RegExp(`\\.Handle(?:Func)?\\(|${MAKES_ROUTER.source}`);
 const HANDLER_PARAMETERS = /ResponseWriter|\b(?!context\.)\w+\.(?:Context|Ctx|Request\w+)\b/;
 const TAKES_HANDLER = /\.(?:get|post|put|patch|delete|head|options|all|any|handle(?:func)?)$|\)\.\s*Handler(?:Func)?$/i;
 const PATH_LITERAL = /^(?:\w+:\s*)?["`](?:[A-Z]+ )?\//;
+const COMPARES_TEXT = /^[\w.]+ [!=]= (?:"[^"]*"|http\.Method\w+)$/;
 const OPENS_SCOPE = /^(?:block|if_statement|for_statement|type_switch_statement|expression_case)$/;
 const HOLDS_STATEMENTS =
   /^statement_list$|^(?:var|const)_(?:declaration|spec_list)$|_case$|^(?:labeled|select)_statement$/;
@@ -131,8 +133,21 @@ class StepReader {
       const values = this.read(head.childForFieldName('right'));
       this.add('each', [this.variable(head, key), this.variable(head, item), values]);
     } else if (subject) this.add('when', [subject, ...parts(head)].map(this.plain));
-    for (const part of children) this.statement(part);
+    const test = type === 'if_statement' ? node.childForFieldName('condition') : null;
+    if (test && COMPARES_TEXT.test(test.text)) this.branches(node, test);
+    else for (const part of children) this.statement(part);
     if (isLoop || subject) this.add('end', []);
+  }
+
+  private branches(node: Node, test: Node): void {
+    const values = [test.firstChild, test.lastChild].map(this.plain);
+    const names = test.child(1)!.type === '==' ? ['if', 'unless'] : ['unless', 'if'];
+    this.statement(node.childForFieldName('initializer'));
+    ['consequence', 'alternative'].forEach((field, at) => {
+      this.add(names[at]!, values);
+      this.statement(node.childForFieldName(field));
+      this.add('end', []);
+    });
   }
 
   private assign(node: Node, type: string): void {

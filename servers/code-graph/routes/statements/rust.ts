@@ -309,10 +309,11 @@ function declaredOn(source: Source, item: Node): Statement[] {
     const path = /"([^"]*)"/.exec(text.replace(/\bmethod\s*=\s*"\w+"/g, ''))?.[1];
     if (verb?.index !== 0 || path === undefined) return [];
     const methods = methodsNamedIn(verb[1] === 'route' ? text.replace(`"${path}"`, '') : verb[1]!);
-    // Rocket's query parameters are no part of the path.
+    // Rocket's query parameters are no part of the path. A named path that is none is code for another macro.
+    const isCode = /\bpath\s*=\s*"[^/]/.test(text);
     const values: Expression[] = [
       texts(methods.length > 0 ? methods : [ANY_METHOD]),
-      ['text', path.replace(/\?(?![^{]*\}).*/, '')],
+      isCode ? null : ['text', path.replace(/\?(?![^{]*\}).*/, '')],
     ];
     return [statement('route', attribute, [...values, handler()])];
   });

@@ -325,3 +325,30 @@ func serve() { r := gin.New(); again(r, "/"); r.Group("/v1")${chain} }`;
   const found = await routesOf('"github.com/gin-gonic/gin"', source);
   expect(found.filter((route) => route.startsWith('GET /v1/r'))).toHaveLength(100);
 });
+
+test('a condition on what a wrapper is passed is decided for each call', async () => {
+  const source = `type App struct { mux *http.ServeMux }
+type Registrar interface { Register(method, path string, h http.HandlerFunc) }
+const base = "/notes"
+const one = "/{id}"
+const notePath = base + one
+func auth(next http.HandlerFunc) http.HandlerFunc { return next }
+func (a *App) Serve(method, group, path string, h http.HandlerFunc, wrappers ...any) {
+	whole := path
+	if group != "" {
+		whole = "/" + group + path
+	}
+	whole = fmt.Sprintf("%s %s", method, whole)
+	a.mux.HandleFunc(whole, func(w http.ResponseWriter, r *http.Request) { h(w, r) })
+}
+func setUp(a *App, r Registrar) {
+	a.Serve(http.MethodGet, "v1", notePath, list, auth)
+	a.Serve(http.MethodPost, "", "/login", add)
+	r.Register(http.MethodPut, "/flags", add)
+}`;
+  expect(await routesOf('"fmt"', source)).toEqual([
+    'GET /v1/notes/{id} > list',
+    'POST /login > add',
+    'PUT /flags > add',
+  ]);
+});
