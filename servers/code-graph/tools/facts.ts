@@ -6,7 +6,9 @@ import type { Graph } from './graph.ts';
 /** What the extractor found in a file. It tells what edges cannot: the calls and bases that led to no definition. */
 export interface StoredFacts {
   /** `node` is the id of the declaration's node, if it has one. */
-  declarations: (Pick<Declaration, 'kind' | 'name' | 'scope' | 'flags' | 'value'> & { node: number | undefined })[];
+  declarations: (Pick<Declaration, 'kind' | 'name' | 'scope' | 'line' | 'flags' | 'value'> & {
+    node: number | undefined;
+  })[];
   references: Reference[];
 }
 
@@ -20,10 +22,11 @@ export function factsOf(graph: Graph, fileId: number): StoredFacts {
   const stored = graph.get<{ declarations: string; uses: string }>(sql, fileId)!;
   const [declarations, bases] = JSON.parse(stored.declarations) as PackedDeclarations;
   return {
-    declarations: declarations.map(([kind, name, scope, , , flags, slot, , value = null]) => ({
+    declarations: declarations.map(([kind, name, scope, line, , flags, slot, , value = null]) => ({
       kind: DECLARATION_KINDS[kind]!,
       name,
       scope,
+      line,
       flags,
       value,
       node: slot < 0 ? undefined : fileId * SLOTS_PER_FILE + slot,

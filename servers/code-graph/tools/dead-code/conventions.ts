@@ -53,6 +53,8 @@ interface Declared {
   hasBase: boolean;
   /** Whether it is in a block that adds to a type, such as Rust's `impl Trait for Type`. */
   fulfilsContract: boolean;
+  /** The first line of that block. */
+  blockLine?: number;
 }
 
 interface SourceFile {
@@ -79,13 +81,29 @@ function readFile(graph: Graph, node: GraphNode): SourceFile {
     declared: new Map(
       declarations.map(({ node: id, flags, scope }, index) => [
         id,
-        { flags, isAnnotated: decorated.has(index), hasBase: derived.has(index), fulfilsContract: derived.has(scope) },
+        {
+          flags,
+          isAnnotated: decorated.has(index),
+          hasBase: derived.has(index),
+          fulfilsContract: derived.has(scope),
+          blockLine: declarations[scope]?.kind === 'extension' ? declarations[scope].line : undefined,
+        },
       ]),
     ),
   };
 }
 
+/** Rust's attributes and Go's directives may be anywhere among the comments and attributes above a line. */
+function hasDirective(lines: string[], line: number | undefined): boolean {
+  for (let at = (line ?? 0) - 2; /^\s*(?:\/\/|#\[|\)\]$)/.test(lines[at] ?? ''); at--)
+    if (ANNOTATED.test(lines[at]!) || /^\s*(?:\)\]$|\/\/ ?swagger:)/.test(lines[at]!)) return true;
+  return false;
+}
+
 function isAnnotated({ lines, declared, family }: SourceFile, { id, line }: GraphNode): boolean {
+  // A macro on an `impl` block, such as `#[Object]`, may expose each of its methods.
+  if (/^(?:go|rust)$/.test(family) && [line, declared.get(id)?.blockLine].some((one) => hasDirective(lines, one)))
+    return true;
   const above = lines[line - 2] ?? '';
   if (ANNOTATED.test(above) || ANNOTATED.test(lines[line - 1] ?? '')) return true;
   // An annotation may span several lines.
@@ -231,6 +249,8 @@ export function conventionsOf(
       return 'a library may call it';
     // A Swift protocol's associated type is given by an alias.
     if (node.kind === 'type' && file.family === 'swift' && holder.kind !== 'file') return "may serve its class's base";
+    if (node.kind === 'type' && file.declared.get(node.id)?.fulfilsContract && file.family === 'rust')
+      return "may serve its class's base";
     if (node.kind === 'class') {
       if (hasBase(file, node) || FOUND_BY_NAME.test(node.name)) return 'a framework may find it';
       if (isReopened(file, node)) return 'may extend a library';

@@ -8,7 +8,7 @@ const PREFIX = /["'`]([A-Za-z_]\w+)(?:[#$]?\{|%s|["']\s*(?:\+|\.\s*(?:[$(]|ucfir
 const SUFFIX = /(?:\}|%s|[+.]\s*["'])([_A-Z]\w+)[?!=]?["'`]/g;
 /** The same in a shell script, as in `start_"$name"`. */
 const EXPANDED = /\b([A-Za-z]\w*_)"?\$[{\w]/g;
-/** The same for C's macros, as in `on_ ## name` and `type ## _formatter`. */
+/** The same for C's macros, as in `on_ ## name`, `type ## _formatter` and `plugin ## _set_ ## name`. */
 const PASTED = /\b(\w+)[ \t]*##[ \t]*(?=(\w+))/g;
 /** Frameworks reach `getFullName`, `getFullNameAttribute` and `scopeActive` as `fullName`, `full_name` and `active`. */
 const ACCESSOR = /^(?:get|set|is|has|scope)_?(\w+?)(?:Attribute|Property)?$/;
@@ -32,6 +32,7 @@ export function doubtsFromNames(graph: Graph, nodes: GraphNode[]): Map<GraphNode
   const byName = new Map<string, GraphNode[]>();
   for (const node of nodes) for (const name of spellingsOf(node)) append(byName, name, node);
   const [prefixes, suffixes] = [new Set<string>(), new Set<string>()];
+  const middles = new Set<string>();
   function* texts(): Generator<Text> {
     for (const one of allTexts(graph)) {
       for (const [, prefix] of one.text.matchAll(PREFIX)) prefixes.add(folded(prefix!));
@@ -39,6 +40,7 @@ export function doubtsFromNames(graph: Graph, nodes: GraphNode[]): Map<GraphNode
         prefixes.add(folded(prefix!));
       for (const [, suffix] of one.text.matchAll(SUFFIX)) suffixes.add(folded(suffix!));
       for (const [, prefix, suffix] of C_FILE.test(one.file) ? one.text.matchAll(PASTED) : []) {
+        if (/^_\w+_$/.test(prefix!)) middles.add(prefix!);
         if (prefix!.endsWith('_')) prefixes.add(folded(prefix!));
         if (suffix!.startsWith('_')) suffixes.add(folded(suffix!));
       }
@@ -57,7 +59,11 @@ export function doubtsFromNames(graph: Graph, nodes: GraphNode[]): Map<GraphNode
     const { name, kind } = node;
     if (doubts.has(node) || kind === 'type' || kind === 'interface') continue;
     const cuts = [...name.matchAll(/\B[_A-Z]|(?<=\D)\d/g)].map(({ index }) => index);
-    if (cuts.some((cut) => prefixes.has(folded(name.slice(0, cut))) || suffixes.has(folded(name.slice(cut)))))
+    const isPasted = C_FILE.test(node.file) && [...middles].some((middle) => name.includes(middle));
+    if (
+      isPasted ||
+      cuts.some((cut) => prefixes.has(folded(name.slice(0, cut))) || suffixes.has(folded(name.slice(cut))))
+    )
       doubts.set(node, 'its name may be computed');
   }
   return doubts;

@@ -8,7 +8,7 @@ import { jsonOf, rowOf } from '../symbols.ts';
 
 /** Names that a runtime calls by convention, and names that are not identifiers, such as a test's title. */
 const CALLED_BY_NAME =
-  /^(?:main|Main|init|default|__\w+__|__(?:to[A-Z]\w+|[gs]et|isset|unset|call|callStatic|invoke|destruct|clone|sleep|wakeup|(?:un)?serialize|set_state|debugInfo)|toString|toJSON|valueOf|String|Error|ServeHTTP|(?:Unm|M)arshal\w+)$|[^#$\p{ID_Continue}]/u;
+  /^(?:main|Main|wmain|_tmain|w?WinMain|DllMain|init|default|__\w+__|__(?:to[A-Z]\w+|[gs]et|isset|unset|call|callStatic|invoke|destruct|clone|sleep|wakeup|(?:un)?serialize|set_state|debugInfo)|toString|toJSON|valueOf|String|Error|ServeHTTP|(?:Unm|M)arshal\w+)$|[^#$\p{ID_Continue}]/u;
 
 function unreferenced(graph: Graph, filter: string): GraphNode[] {
   const nodes = graph.nodes(

@@ -141,7 +141,13 @@ end`,
     'timer.js': 'setTimeout(function tick() {});',
     'jobs.py': '@scheduler.job(\n    hours=1,\n)\ndef nightly():\n    pass\n',
     'show.rs': 'struct P;\nimpl Display for P {\n  fn fmt(&self) {}\n}\nfn dead_rust() {}',
+    'query.rs':
+      'struct Q;\n#[Object]\nimpl Q {\n  fn api_version() {}\n}\nimpl Suite for Q {\n  type Exchange = u8;\n}\n#[command]\n/// Saves.\nfn save_all() {}',
+    'params.go': 'package p\n// swagger:parameters list\n// The query.\ntype listParams struct{}',
     'format.c': `static void bool_format(void) {}
+static void alsa_set_device(void) {}
+#define OPTION(plugin, name) plugin ## _set_ ## name
+int wmain(void) { OPTION(alsa, device)(); }
 #define ROW(type) type ## _format
 typedef struct point_s { int x; } point;
 typedef enum { RED } color;
