@@ -61,7 +61,7 @@ const callResult: ExpressionRule = (node, read) => {
   const types = typeArguments(suffix?.firstChild, read);
   const values = (): Expression[] =>
     parts(suffix?.lastChild)
-      .slice(0, 8)
+      .slice(0, /^\(\s*"/.test(suffix?.text ?? '') ? MAX_LIST_TEXTS : 8)
       .map((argument) => read(argument.lastNamedChild));
 
   const lambda = GIVES_LAMBDA_RESULT.test(name) || HOLDS_LAMBDA_RESULT.test(name) ? lambdaIn(outer, read) : null;

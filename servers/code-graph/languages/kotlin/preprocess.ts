@@ -18,7 +18,7 @@ const TOP_LEVEL: Rewrite[] = [
 ];
 
 const ANYWHERE: Rewrite[] = [
-  [/\bfun (?:<_> )?(?=interface\b)|^context\([^()\n]*\)$/gm, ''],
+  [/\bfun (?:<_> )?(?=interface\b)|^context\([^()\n]*\)(?: (?=(?:[a-z]+ )*fun )|$)/gm, ''],
   // A trailing comma in a list, in type arguments, or before a branch.
   [/,(?=\s{0,200}(?:\/\/.*\r?\n\s{0,200})?(?:[\]>]|->))/g, ''],
   [/(?<=[=(] ?)\[\]/g, '[0]'],

@@ -101,13 +101,20 @@ function extensionsIn({ resolver }: RouteFile, value: Expression | undefined, fr
   return declaredIn(resolver, held.of, value[2]);
 }
 
+/** The lambda that a Kotlin property holds. Its declared type hides that from the resolver. */
+function blockIn({ resolver, unit }: RouteFile, value: Expression | undefined, from: Entity): number[] {
+  const found = unit.family === 'java' ? resolver.evaluate(value ?? null, from, 'value') : undefined;
+  const [holder] = found?.is === 'named' ? found.entities : [];
+  return typeof holder?.value === 'number' ? handlersOf({ resolver, from: holder }, holder.value) : [];
+}
+
 /** The node of the function, or of the file, whose routes are mounted. */
 function mountedOf(file: RouteFile, value: Expression | undefined, from: Entity): number[] {
   const { project } = file.resolver;
   const path = textOf(value);
   if (path === undefined) {
     const found = handlerOf(file, value, from);
-    return found.length > 0 ? found : extensionsIn(file, value, from);
+    return found.length > 0 ? found : [...extensionsIn(file, value, from), ...blockIn(file, value, from)];
   }
   const folders = path.startsWith('./') ? [folderOf(file.unit.path)] : foldersAbove(file.unit.path);
   const found = folders.map((folder) => project.file(resolvePath(folder, path))).find(Boolean);

@@ -47,7 +47,7 @@ export function handlerIn(source: Source, node: Node): Expression {
 }
 
 /** The arguments of a call that may be paths, each in its place or under its name. */
-export function pathArguments(source: Source, values: Node[]): Expression[] {
+export function pathArguments(source: Pick<Source, 'read'>, values: Node[]): Expression[] {
   return values
     .filter((value) => !isLambda(value))
     .map((value) => {

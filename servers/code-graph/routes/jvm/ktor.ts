@@ -3,11 +3,16 @@ import { type Expression, isCompound } from '../../facts/facts.ts';
 import { parts } from '../../syntax/expressions.ts';
 import { verbOf } from '../arguments.ts';
 import { ANY_METHOD } from '../types.ts';
-import { pathArguments } from './calls.ts';
+import { isLambda, isReference, pathArguments } from './calls.ts';
+import { resourceOf } from './ktor-resources.ts';
+import { Locals } from './locals.ts';
 import { type Call, kotlinCall } from './kotlin-calls.ts';
 import { descend, type Source, type Statement, statement, texts } from '../statements/statement.ts';
 
 const USES_KTOR = /\bio\.ktor\.(?:(?:server\.)?routing|(?:server\.)?(?:resources|locations))\b/;
+const USES_RESOURCES = /\bio\.ktor\.(?:server\.)?(?:resources|locations)\b/;
+/** A block that starts with a route, which a function of the repository must put into `routing`. */
+const STARTS_WITH_ROUTE = /^\{\s*(?:get|post|put|patch|delete|route)\("/;
 const ROUTE_TYPE = /^(?:Route|Routing(?:Node|Root)?)$/;
 const BLOCK_TYPE = /^(?:Rout(?:e|ing)\.\(\)|\(Rout(?:e|ing)\)) *->/;
 const OTHER_METHODS: Record<string, string | undefined> = {
@@ -18,29 +23,48 @@ const OTHER_METHODS: Record<string, string | undefined> = {
 
 /** Follows the routes that one function declares. */
 class RouteReader {
+  private readonly locals: Locals;
+  /** The groups that local variables hold. */
+  private readonly groups = new Map<string, Statement>();
+
   /** `routers` are the names by which the function knows a `Route`, and `blocks` its parameters that declare routes. */
   constructor(
     private readonly source: Source,
     private readonly routers: Set<string>,
-    private readonly blocks = new Set<string>(),
-  ) {}
+    private readonly blocks: Set<string>,
+    private readonly extendsApplication: boolean,
+  ) {
+    this.locals = new Locals(source);
+  }
 
   /** `method` is the one that a `handle` block serves. It is undefined outside of routing. */
   read(body: Node | undefined, method: string | undefined): Statement[] {
     const found: Statement[] = [];
     const visit = (node: Node): boolean => {
-      if (node.type !== 'call_expression') return node.type === 'function_declaration';
-      found.push(...this.call(node, kotlinCall(node), method));
+      if (node.type === 'property_declaration') {
+        const name = parts(node).find(({ type }) => type === 'variable_declaration')?.firstChild!.text ?? '';
+        const value = node.lastNamedChild!;
+        this.locals.declare(name, value);
+        descend(value, visit);
+        const last = found.at(-1);
+        if (/^(?:route|routing)\b/.test(value.text) && last?.name === 'group') this.groups.set(name, last);
+        return true;
+      }
+      const turns = this.locals.loop(node, (inner) => this.read(inner, method));
+      if (!turns && node.type !== 'call_expression') return node.type === 'function_declaration';
+      found.push(...(turns ?? this.call(node, kotlinCall(node), method)));
       return true;
     };
-    for (const part of parts(body)) descend(part, visit);
+    this.locals.within(() => parts(body).forEach((part) => descend(part, visit)));
     return found;
   }
 
   /** The routes in a call's block, which may also be a function that is passed by name. */
-  private block({ values, lambda }: Call, method: string | undefined): Statement[] {
+  private block({ name: called, values, lambda }: Call, method: string | undefined): Statement[] {
     const passed = values.flatMap((value) => {
       if (this.blocks.has(value.text)) return [statement('yield', value)];
+      if (called === 'route' && !lambda && value === values[1] && /^[a-z][\w.]*$/.test(value.text))
+        return [statement('mount', value, [this.source.read(value)])];
       if (value.type !== 'callable_reference' || !/^(?:Rout\w+)?::/.test(value.text) || !method) return [];
       const name = value.lastChild!.text;
       return [statement('mount', value, [['either', name, ['member', ['instance', 'Route'], name]]])];
@@ -52,7 +76,7 @@ class RouteReader {
   private paths({ values, type, name }: Call): [resource: Expression, written: Expression] {
     const { source } = this;
     const typed = type && (verbOf(name) ?? name === 'resource') ? source.read(type) : null;
-    const usesResources = typed !== null && /\bio\.ktor\.(?:server\.)?(?:resources|locations)\b/.test(source.text);
+    const usesResources = typed !== null && USES_RESOURCES.test(source.text);
     const written = values.find(
       ({ type: kind, text }) =>
         !/^(?:callable_reference|lambda_literal)$/.test(kind) &&
@@ -72,7 +96,7 @@ class RouteReader {
         ['list', typed],
         ['text', ''],
       ];
-    return [['list', ['either', typed]], source.read(written)];
+    return [['list', ['either', typed]], this.locals.read(written)];
   }
 
   private call(node: Node, call: Call, outer: string | undefined): Statement[] {
@@ -83,9 +107,11 @@ class RouteReader {
     // A call on a route, as in `get { … }.describe { … }`, only adds to it.
     // So does `start` in `embeddedServer(…) { … }.start()`.
     const before = receiver?.type === 'call_expression' ? this.call(receiver, kotlinCall(receiver), outer) : [];
-    const [made] = before;
-    if (made?.name === 'group' && made.children.length === 0 && outer)
-      made.children.push(...this.call(node, { ...call, receiver: null }, outer));
+    const [made = receiver ? this.groups.get(receiver.text) : undefined] = before;
+    if (made?.name === 'group' && (before.length === 0 || /^rout(?:e|ing)\b/.test(receiver!.text))) {
+      made.children.push(...this.call(node, { ...call, receiver: null }, outer ?? ANY_METHOD));
+      return before;
+    }
     if (before.some((one) => one.name !== 'mount' || one.children.length > 0)) return before;
     if (this.blocks.has(name)) return [statement('yield', node)];
     const isRouter = receiver
@@ -94,9 +120,10 @@ class RouteReader {
     const method = outer ?? ANY_METHOD;
     const verb = isRouter && (name === 'handle' ? method : (verbOf(name) ?? OTHER_METHODS[name]));
     if (verb) {
-      const given =
-        values.find(({ type, text }) => type === 'callable_reference' || this.blocks.has(text)) ?? values[1];
-      if (!lambda && !given) return [];
+      // Maps and JSON builders have a `put` too, and Koin a `get<Service>`.
+      const named = values[0]?.text.includes('/') ? values[1] : undefined;
+      const given = values.find((value) => isReference(value) || this.blocks.has(value.text)) ?? named;
+      if ((!lambda && !given) || (call.type && /^\{\s*parametersOf\(/.test(lambda?.text ?? ''))) return [];
       const handler = lambda ? source.inlineHandler(lambda) : source.read(given);
       const [resource, path] = this.paths(call);
       const route = statement('route', node, [texts([verb]), path, handler]);
@@ -123,11 +150,12 @@ class RouteReader {
     if (isRouter && name === 'install' && values.length > 0)
       return [statement('guard', node, [source.read(values[0])])];
     // `authenticate { … }` and blocks like it keep the path. One of the repository's own is a guard, and may add a prefix.
-    const inner = this.block(call, outer);
+    const wraps = this.extendsApplication && !receiver && STARTS_WITH_ROUTE.test(lambda?.text ?? '');
+    const inner = this.block(call, outer ?? (wraps ? method : undefined));
     const target = source.read(callee);
     const callees: Expression[] = receiver && !isRouter ? [target] : [target, ['member', ['instance', 'Route'], name]];
-    if (!outer && !isRouter && !values.some(({ text }) => this.routers.has(text))) return inner;
-    const given = pathArguments(source, values);
+    if (!outer && !isRouter && !wraps && !values.some(({ text }) => this.routers.has(text))) return inner;
+    const given = pathArguments(this.locals, values);
     if (call.type) given.push(['generic', source.read(call.type)]);
     const hasPath = call.type !== null || (values[0]?.type === 'string_literal' && values[0].text.includes('/'));
     if (
@@ -143,50 +171,45 @@ class RouteReader {
   }
 }
 
-function routesOf(source: Source, node: Node): Statement[] {
-  const children = parts(node);
-  const name = children.findIndex(({ type }) => type === 'simple_identifier');
-  const isExtension = ROUTE_TYPE.test(children[name - 1]?.text ?? '');
-  // A call of an overload of `get` or `route` is read as one of Ktor's own.
-  if (isExtension && (verbOf(children[name]!.text) ?? children[name]!.text === 'route')) return [];
-  const typed = (pattern: RegExp): Set<string> =>
-    new Set(
-      parts(children[name + 1])
-        .filter(({ type, lastNamedChild }) => type === 'parameter' && pattern.test(lastNamedChild!.text))
-        .map((parameter) => parameter.firstChild!.text),
-    );
-  const routers = typed(ROUTE_TYPE);
-  if (!isExtension && routers.size === 0 && !/\b[rR]outing/.test(node.text)) return [];
-  const body = children.find(({ type }) => type === 'function_body');
-  const found = new RouteReader(source, routers, typed(BLOCK_TYPE)).read(body, isExtension ? ANY_METHOD : undefined);
-  return found.length > 0 ? [{ ...statement('group', node, [], found), scope: source.declarationOf(node) }] : [];
+/** The names of the parameters or properties in a list whose type fits. */
+function namesTyped(list: Node | undefined, pattern: RegExp): string[] {
+  return parts(list).flatMap((one) => {
+    const [name, type] = parts(
+      one.type === 'property_declaration' ? parts(one).find((part) => part.type === 'variable_declaration') : one,
+    ).filter((part) => !/^(?:modifiers|binding_pattern_kind)$/.test(part.type));
+    return name && type && pattern.test(type.text) ? [name.text] : [];
+  });
 }
 
-/** The path of a class with `@Resource`. Its parent is the type of the first property that is a resource too. */
-function resourceOf(source: Source, node: Node): Statement[] {
-  if (!/@\[?(?:Resource|Location)\(/.test(node.firstChild!.text)) return [];
-  const annotation = node
-    .firstChild!.descendantsOfType('constructor_invocation')
-    .find(({ text }) => /^(?:Resource|Location)\(/.test(text));
-  const path = annotation?.lastChild!.firstNamedChild?.lastNamedChild;
-  const parents = parts(parts(node).find(({ type }) => type === 'primary_constructor')).flatMap((property) =>
-    parts(property)
-      .filter(({ type }) => type === 'user_type')
-      .map(source.read),
-  );
-  // The older `@Location` is below the class around it.
-  if (annotation?.text.startsWith('Location')) parents.push(source.declarationOf(node.parent!.parent ?? node) ?? null);
-  return path ? [statement('path', node, [source.declarationOf(node) ?? null, source.read(path), ...parents])] : [];
+/** The routes of a function, a property or an `init` block. */
+function routesOf(source: Source, node: Node): Statement[] {
+  const children = parts(node);
+  const isFunction = node.type === 'function_declaration';
+  if (!isFunction && node.parent!.type === 'statements') return [];
+  const at = isFunction ? children.findIndex(({ type }) => type === 'simple_identifier') : -2;
+  const extended = children[at - 1]?.text ?? '';
+  const isExtension = ROUTE_TYPE.test(extended);
+  // A call of an overload of `get` or `route` is read as one of Ktor's own.
+  if (isExtension && (verbOf(children[at]!.text) ?? children[at]!.text === 'route')) return [];
+  const holder = node.parent!.parent;
+  const fields = parts(holder).find(({ type }) => type === 'primary_constructor');
+  const routers = new Set([children[at + 1], fields].flatMap((list) => namesTyped(list, ROUTE_TYPE)));
+  const block = !isFunction && /^[^=]*:\s*Rout(?:e|ing)\.\(\)/.test(node.text) ? children.find(isLambda) : undefined;
+  const isApplication = extended === 'Application';
+  if (!isExtension && !block && !isApplication && routers.size === 0 && !/\b[rR]outing/.test(node.text)) return [];
+  const body = block ?? (isFunction ? children.find(({ type }) => type === 'function_body') : node);
+  const reader = new RouteReader(source, routers, new Set(namesTyped(children[at + 1], BLOCK_TYPE)), isApplication);
+  const found = reader.read(body, isExtension || block ? ANY_METHOD : undefined);
+  if (found.length === 0) return [];
+  const inline = block && source.inlineHandler(block);
+  const scope = typeof inline === 'number' ? inline : source.declarationOf(isFunction ? node : (holder ?? node));
+  return [{ ...statement('group', node, [], found), scope }];
 }
 
 export function readKtor(source: Source): Statement[] {
   if (!USES_KTOR.test(source.text)) return [];
-  // A server may be made in the value of a top-level property.
-  const outside = parts(source.root)
-    .filter(({ type, text }) => type === 'property_declaration' && /\brouting\b/.test(text))
-    .flatMap((node) => new RouteReader(source, new Set()).read(node, undefined));
-  const declared = source.root
-    .descendantsOfType(['function_declaration', 'class_declaration', 'object_declaration'])
-    .flatMap((node) => (node.type === 'function_declaration' ? routesOf(source, node) : resourceOf(source, node)));
-  return [...outside, ...declared];
+  const types = ['class_declaration', 'object_declaration'];
+  return source.root
+    .descendantsOfType([...types, 'function_declaration', 'property_declaration', 'anonymous_initializer'])
+    .flatMap((node) => (types.includes(node.type) ? resourceOf(source, node) : routesOf(source, node)));
 }

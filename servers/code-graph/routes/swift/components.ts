@@ -42,6 +42,7 @@ export class Values {
 
   expression(node: Node): Expression {
     if (node.type === 'lambda_literal') return this.source.inlineHandler(node);
+    if (node.text === 'Self') return ['this'];
     if (node.type === 'as_expression') return this.expression(node.firstChild!);
     if (node.type === 'array_literal') return ['list', ...parts(node).map((item) => this.expression(item))];
     if (node.type === 'navigation_expression')
@@ -110,12 +111,14 @@ export class Values {
   /** Vapor's `grouped` takes either a path or middleware. What is made by a call, or named like middleware, may be that. */
   split(nodes: Node[]): { path: Expression; guards: Expression[] } {
     const guards: Expression[] = [];
+    const hasMiddleware = nodes.some(({ text }) => /^[^"]*middleware/i.test(text));
     const component = (item: Expression, name = ''): Expression => {
       if (isCompound(item) && item[0] === 'list') return ['list', ...item.slice(1).map((one) => component(one))];
       const kind = isCompound(item) ? item[0] : undefined;
       const last = isCompound(item) && item[0] === 'member' ? item[2] : typeof item === 'string' ? item : name;
       if (kind === 'template' || kind === 'text' || kind === 'keyword') return item;
-      if (kind !== 'call' && kind !== 'instance' && !MIDDLEWARE.test(last) && !MIDDLEWARE.test(name)) return item;
+      if (!hasMiddleware && kind !== 'call' && kind !== 'instance' && !MIDDLEWARE.test(last) && !MIDDLEWARE.test(name))
+        return item;
       guards.push(item);
       return ['either', item];
     };

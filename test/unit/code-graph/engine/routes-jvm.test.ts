@@ -486,3 +486,42 @@ fun Application.module() = routing {
   ]);
   await expectSameAfter(repository, files, [{ 'Paths.kt': files['Paths.kt'].replace('/users', '/people') }]);
 });
+
+test('Ktor: locals, loops, routers in fields, and calls that only look like routes', async () => {
+  const repository = await indexed({
+    'App.kt': `import io.ktor.server.routing.*
+class Held { val routes: Route.() -> Unit = { get("/held") { } } }
+class Early(app: Application) { init { app.routing { get("/init") { } } } }
+class Field(private val router: Routing) { fun add() { router.get("/field") { } } }
+context(Store) fun Route.contextual() { get("/context") { } }
+fun Application.api(block: Route.() -> Unit) = routing { route("/api", block) }
+fun Application.more() = api { get("/more") { } }
+fun Application.module(held: Held) {
+    routing {
+        val base = "/base"
+        val id = "id"
+        route("$base/x") { get("{$id}") { } }
+        route("/in", held.routes)
+        listOf("/a", "/b").forEach { post(it) { } }
+        for (name in listOf("c", "d")) { put("/$name") { } }
+        val group = route("/group") { }
+        group.delete("/one") { }
+        val json = buildJsonObject { put("key", value) }
+        val service = get<Service> { parametersOf(1) }
+    }
+}`,
+  });
+  expect(brief(repository).map((route) => route.replace(' > lambda', ''))).toEqual([
+    'DELETE /group/one',
+    'GET /api/more',
+    'GET /base/x/{id}',
+    'GET /context',
+    'GET /field',
+    'GET /in/held',
+    'GET /init',
+    'POST /a',
+    'POST /b',
+    'PUT /c',
+    'PUT /d',
+  ]);
+});

@@ -124,6 +124,10 @@ func routes(_ app: Application) {
     app.patch("p/q".pathComponents, use: show)
     crud(app.grouped("v1"), at: "cars")
     crud(app, at: "toys")
+}
+struct Own {
+    static let name = "own"
+    func add(_ app: Application) { app.grouped(app.sessions.middleware, cors).get("\\(Self.name)", use: show) }
 }`,
   };
   const repository = await indexed(files);
@@ -132,6 +136,7 @@ func routes(_ app: Application) {
     'GET /a/:userID > show',
     'GET /about/legal > show',
     'GET /api/:userID > show',
+    'GET /own > show',
     'PATCH /p/q > show',
     'POST /toys > show',
     'POST /v1/cars > show',
