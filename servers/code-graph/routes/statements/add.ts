@@ -62,7 +62,9 @@ export function addStatements(facts: Facts, language: Language, root: Node, path
     const inline = startingAt(row + 1).filter(
       (index) => isFunction(declarations[index]!) && ['', ANONYMOUS].includes(declarations[index]!.name),
     );
-    const around = inline.length > 1 ? root.descendantsOfType(node.type, { row, column: 0 }, node.startPosition) : [];
+    // Kotlin declares a function for a function type too.
+    const types = language.name === 'kotlin' ? [node.type, 'function_type'] : node.type;
+    const around = inline.length > 1 ? root.descendantsOfType(types, { row, column: 0 }, node.startPosition) : [];
     const before = around.filter((one) => one.startPosition.row === row && one.startIndex < node.startIndex);
     return inline.slice(before.length).find((index) => !declarations[index]!.name);
   };

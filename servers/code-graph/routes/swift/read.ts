@@ -15,6 +15,7 @@ const BUILDS_ROUTES =
   /\bgroup(?:ed)?\(|\buse: |\(collection:|middleware\.use|\bRoute(?:r|rBuilder|Collection)[(<]|\bapp(?:lication)?\.(?:get|post|put|patch|delete|on|webSocket)\b|RouterMiddleware</;
 const ROUTER_TYPE =
   /^(?:(?:some|any|inout) )?(?:\w+\.)?(?:RoutesBuilder|(?:HB)?(?:Application|Router(?:Group|Methods|Builder)?)|RouteCollection(?=<))(?:<.*>)?$/;
+const GROUP_TYPE = /^[^(]*\b(?:RoutesBuilder$|Router(?:Group|Methods)<)/;
 const ROUTER_NAME = /\b(?:RoutesBuilder|Application|(?:HB)?Router\w*)\b/;
 const DECLARATIONS = ['function_declaration', 'init_declaration', 'property_declaration'];
 
@@ -74,6 +75,8 @@ function routesOf(source: Source, node: Node, body: Node, framework: string): St
   }
   if (resultType.includes('RouterMiddleware')) top.children.push(...readBuilder(body, reader.known));
   else reader.read(body);
+  // Only the function's caller knows the prefix of a group.
+  if (top.children.length > 0 && parametersOf(node).some(({ type }) => GROUP_TYPE.test(type))) top.children.push(statement('unplaced', node));
   const result = ROUTER_TYPE.test(resultType.replace(/^: */, '')) ? resultOf(body) : undefined;
   const steps = result && reader.stepsTo(result);
   return [

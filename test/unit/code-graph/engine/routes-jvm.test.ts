@@ -252,7 +252,7 @@ fun more(users: Users) = router {
 
 /** Each route, with `lambda` for an inline handler. */
 const brief = (repository: Parameters<typeof routes>[0]): string[] =>
-  routes(repository).map((route: string) => route.replace(/[\w.]*<anonymous>/g, 'lambda'));
+  routes(repository).map((route: string) => route.replace(/[\w.<>]*<anonymous>/g, 'lambda'));
 
 test('Ktor: functions that are given a path, a handler or a block', async () => {
   const files = {
@@ -291,7 +291,7 @@ fun Application.module() = routing {
     'GET /kept > lambda',
     'GET /users > lambda',
     'POST /login > lambda, lambda',
-    'PUT /unused/… > lambda',
+    'PUT /…/unused/… > lambda',
   ]);
   await expectSameAfter(repository, files, [
     { 'Parts.kt': files['Parts.kt'].replace('name: String, id: String = "{id}"', 'id: String, name: String') },
@@ -338,8 +338,8 @@ fun main(modules: List<Module>) {
     'GET /c/extra > lambda',
     'GET /m/carts > lambda',
     'GET /shop/{id} > lambda',
-    'GET /… > lambda',
     'GET /…/far > lambda',
+    'GET /…/… > lambda',
     'POST /a > lambda',
     'PUT /b/* > lambda',
   ]);
@@ -502,6 +502,7 @@ fun Application.module(held: Held) {
         val id = "id"
         route("$base/x") { get("{$id}") { } }
         route("/in", held.routes)
+        contextual()
         listOf("/a", "/b").forEach { post(it) { } }
         for (name in listOf("c", "d")) { put("/$name") { } }
         val group = route("/group") { }
