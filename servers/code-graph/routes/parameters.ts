@@ -6,7 +6,9 @@ import { COMPUTED, type Mount, type Route, type Routing } from './types.ts';
 const [OPEN, OR, CLOSE] = ['\uE000', '\uE001', '\uE002'];
 const MARK = new RegExp(`${OPEN}(\\w*)${OR}([^${CLOSE}]*)${CLOSE}`, 'g');
 const BLOCK = ' block ';
-const MAX_COPIES = 10_000;
+const MAX_COPIES = 20_000;
+const MAX_COPIES_FOR_CALL = 1000;
+const MAX_VALUE_LENGTH = 2000;
 const MAX_DEPTH = 8;
 
 /** Stands for a parameter's value, or for `absent` where a call gives none. */
@@ -38,6 +40,7 @@ class Copier {
   private readonly routes = new Map<string, [Routing, Route][]>();
   private readonly mounts = new Map<string, [Routing, Mount][]>();
   private readonly copied = new Set<string>();
+  private lastCopy = MAX_COPIES;
   /** The functions that some call surely mounts. */
   private readonly called = new Set<string>();
 
@@ -64,19 +67,22 @@ class Copier {
   }
 
   private place(file: Routing, mount: Mount, depth: number): void {
-    const { child, values, handlers, byDefault, ifMounted } = mount;
+    const { child, byDefault, ifMounted } = mount;
+    if (depth === 0) this.lastCopy = Math.min(this.copied.size + MAX_COPIES_FOR_CALL, MAX_COPIES);
     if (!this.open.has(child) || !this.called.has(child)) file.mounts.push(mount);
-    else if (!byDefault && !ifMounted && depth < MAX_DEPTH && this.copied.size < MAX_COPIES) {
-      const key = `${child} ${JSON.stringify([values, handlers]).replaceAll(BLOCK, '#')}`;
+    else if (!byDefault && !ifMounted) {
+      // Beyond the limits, the arguments count as computed.
+      const given: Partial<Mount> = depth < MAX_DEPTH && this.copied.size < this.lastCopy ? mount : {};
+      const key = `${child} ${JSON.stringify([given.values, given.handlers]).replaceAll(BLOCK, '#')}`;
       file.mounts.push({ ...mount, child: key });
-      this.copy(child, key, mount, depth + 1);
+      this.copy(child, key, given, depth + 1);
     }
   }
 
   private copy(router: string, key: string, { values = {}, handlers = [] }: Partial<Mount>, depth: number): void {
     if (this.copied.has(key)) return;
     this.copied.add(key);
-    const given = new Map(Object.entries(values));
+    const given = new Map(Object.entries(values).filter(([, value]) => value.length <= MAX_VALUE_LENGTH));
     const filled = (text: string): string =>
       text.replace(MARK, (_, name: string, absent: string) => given.get(name) ?? absent);
     const path = (text: string): string =>
@@ -99,7 +105,7 @@ class Copier {
         name,
         renamed(value),
       ]);
-      const [parent, child] = [renamed(mount.parent), renamed(mount.child)];
+      const [parent, child] = [renamed(mount.parent), mount.child === router ? router : renamed(mount.child)];
       this.place(
         file,
         { ...mount, parent, child, prefix: path(mount.prefix), values: Object.fromEntries(passed) },

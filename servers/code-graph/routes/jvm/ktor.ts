@@ -202,7 +202,8 @@ function routesOf(source: Source, node: Node): Statement[] {
   const found = reader.read(body, isExtension || block ? ANY_METHOD : undefined);
   if (found.length === 0) return [];
   // Only `routing` makes a root, so a function that is given a `Route` is below a prefix that its caller knows.
-  if (extended === 'Route' || block || namesTyped(children[at + 1], /^Route$/).length > 0) found.push(statement('unplaced', node));
+  if (extended === 'Route' || block || namesTyped(children[at + 1], /^Route$/).length > 0)
+    found.push(statement('unplaced', node));
   const inline = block && source.inlineHandler(block);
   const scope = typeof inline === 'number' ? inline : source.declarationOf(isFunction ? node : (holder ?? node));
   return [{ ...statement('group', node, [], found), scope }];

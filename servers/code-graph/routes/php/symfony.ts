@@ -5,7 +5,7 @@ import type { FileEntry } from '../../store/catalog.ts';
 import { textsIn } from '../arguments.ts';
 import { routerKey } from '../routers.ts';
 import type { RouteFile } from '../types.ts';
-import { handlerOf } from '../frameworks/groups.ts';
+import { handlerOf } from '../frameworks/group-targets.ts';
 import { statementsOf } from '../frameworks/stored-statements.ts';
 
 /** A resource is a file or a folder, relative to the importing file or to a bundle. Of a glob, only the folder counts. */

@@ -8,6 +8,7 @@ export const MIDDLEWARE = /(?:middleware|auth|guard)\w*$/i;
 const MAKES_PATH = /^(?:PathComponent|RouterPath|String|(?:PathComponent|RouterPath)?\.(?:init|constant|parameter))$/;
 const WILDCARDS: Record<string, string | undefined> = { anything: '*', catchall: '**' };
 const MAX_DEPTH = 16;
+const MAX_LOCAL_LENGTH = 20_000;
 
 export function labelOf(argument: Node): string | undefined {
   return argument.childForFieldName('name')?.text;
@@ -36,8 +37,10 @@ export class Values {
   constructor(private readonly source: Source) {}
 
   declare(name: string, value: Node): void {
-    this.paths.set(name, this.component(value));
-    this.held.set(name, value.type === 'lambda_literal' ? null : this.expression(value));
+    // A local is written out wherever it is used, so locals made of one another could grow without bound.
+    const small = (one: Expression): Expression => (JSON.stringify(one).length > MAX_LOCAL_LENGTH ? null : one);
+    this.paths.set(name, small(this.component(value)));
+    this.held.set(name, value.type === 'lambda_literal' ? null : small(this.expression(value)));
   }
 
   expression(node: Node): Expression {
@@ -90,7 +93,7 @@ export class Values {
       if (inner !== undefined) return callee.text.endsWith('.parameter') ? template([['text', ':'], inner]) : inner;
       if (text.startsWith('.')) return null;
     }
-    return this.expression(node);
+    return type === 'lambda_literal' ? null : this.expression(node);
   }
 
   /** What one entry of a `switch` gives, under the name of each of its cases. */

@@ -76,7 +76,8 @@ function routesOf(source: Source, node: Node, body: Node, framework: string): St
   if (resultType.includes('RouterMiddleware')) top.children.push(...readBuilder(body, reader.known));
   else reader.read(body);
   // Only the function's caller knows the prefix of a group.
-  if (top.children.length > 0 && parametersOf(node).some(({ type }) => GROUP_TYPE.test(type))) top.children.push(statement('unplaced', node));
+  if (top.children.length > 0 && parametersOf(node).some(({ type }) => GROUP_TYPE.test(type)))
+    top.children.push(statement('unplaced', node));
   const result = ROUTER_TYPE.test(resultType.replace(/^: */, '')) ? resultOf(body) : undefined;
   const steps = result && reader.stepsTo(result);
   return [

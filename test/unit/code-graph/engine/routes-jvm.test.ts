@@ -526,3 +526,26 @@ fun Application.module(held: Held) {
     'PUT /d',
   ]);
 });
+
+test('functions that pass ever longer paths to one another are followed only so far', async () => {
+  const calls = ['a', 'b', 'c', 'd'].map((part) => `grow("$path/${part}")`).join('\n');
+  const repository = await indexed({
+    'App.kt': `import io.ktor.server.routing.*
+fun Route.grow(path: String) {
+${calls}
+}
+fun Route.again(path: String) {
+    get(path) { }
+    again("$path/x")
+}
+fun Application.module() = routing {
+    grow("/")
+    again("/again")
+    get("/plain") { }
+}`,
+  });
+  expect(brief(repository)).toEqual(
+    expect.arrayContaining(['GET /again > lambda', 'GET /again/x > lambda', 'GET /… > lambda', 'GET /plain > lambda']),
+  );
+  expect(routes(repository).length).toBeLessThan(20);
+});

@@ -289,3 +289,11 @@ func routes(_ app: Application) {
   ]);
   await expectSameAfter(repository, files, [{ 'Page.swift': files['Page.swift'].replace('"users"', '"people"') }]);
 });
+
+test('Vapor: locals that double at each step end as a computed path', async () => {
+  const locals = Array.from({ length: 40 }, (_, at) => `let p${at + 1} = [p${at}, p${at}]`).join('\n');
+  const repository = await indexed({
+    'routes.swift': `import Vapor\nfunc routes(_ app: Application) {\nlet p0 = "a"\n${locals}\napp.get(p40) { _ in }\n}`,
+  });
+  expect(routes(repository)).toEqual([expect.stringMatching(/^GET \/…/)]);
+});
