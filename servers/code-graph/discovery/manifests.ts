@@ -16,6 +16,15 @@ export interface Manifest {
   usings?: string[];
 }
 
+/** The frameworks that turn files into routes, each with the package that shows it. */
+const FILE_ROUTERS = {
+  next: 'next',
+  nuxt: 'nuxt',
+  astro: 'astro',
+  remix: '@remix-run/dev',
+  'react-router': '@react-router/dev',
+};
+
 const MANIFEST = /^(?:package\.json|[tj]sconfig[\w.-]*\.json|go\.mod|Cargo\.toml|.+\.csproj|Directory\.Build\.props)$/;
 
 export function isManifest(path: string): boolean {
@@ -48,9 +57,9 @@ function packageManifest(json: Record<string, unknown>): Manifest {
   const entries = stringsIn([subpaths.length > 0 ? [] : json.exports, json.source, json.types, json.module, json.main]);
   return {
     name: stringsIn(json.name)[0],
-    routers: ['next', 'nuxt'].filter(
-      (name) => name in fieldsOf(json.dependencies) || name in fieldsOf(json.devDependencies),
-    ),
+    routers: Object.entries(FILE_ROUTERS)
+      .filter(([, name]) => name in fieldsOf(json.dependencies) || name in fieldsOf(json.devDependencies))
+      .map(([framework]) => framework),
     aliases: [
       ...subpaths,
       ...aliasesIn(json.imports),

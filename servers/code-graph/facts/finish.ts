@@ -12,6 +12,8 @@ import {
   lastName,
 } from './facts.ts';
 import { prune } from './prune.ts';
+import { mayPassRouter } from './route-calls.ts';
+import { declareWrappedCalls } from './route-wrappers.ts';
 
 export const ANONYMOUS = '<anonymous>';
 
@@ -67,10 +69,13 @@ function nameInlineHandlers({ declarations, references }: Facts): void {
     const handler = lastInlineFunction(values, declarations);
     if (!handler || handler.name || !isCompound(target) || target[0] !== 'member') continue;
     const isChained = isCompound(target[1]) && target[1][0] === 'call' && values.length === 1;
-    const isVerb = /^(?:get|post|put|patch|delete|head|options|all|any|handler?(?:func)?)$/i.test(target[2]);
+    const isVerb = /^(?:get|post|put|patch|del(?:ete)?|head|options|all|any|ws|handler?(?:func)?)$/i.test(target[2]);
     const isMiddleware = /^(?:use|addhook)$/i.test(target[2]) && !isCompound(target[1]);
     const isPath = isCompound(values[0]) && (values[0][0] === 'text' || values[0][0] === 'template');
-    if (isMiddleware || (isVerb && (isChained || isPath))) handler.name = ANONYMOUS;
+    const isOnRouter =
+      values.length > 1 && (mayPassRouter(lastName(target[1])) || (isCompound(values[0]) && values[0][0] === 'list'));
+    if (isMiddleware || target[2] === 'openapi' || (isVerb && (isChained || isPath || isOnRouter)))
+      handler.name = ANONYMOUS;
   }
 }
 
@@ -117,6 +122,7 @@ export function finishFacts(facts: Facts, language: Language, path: string): Fac
   nameInlineHandlers(facts);
   hideRepeats(declarations, language);
   bindLocals(facts, language);
+  if (language.name === 'python' || !usesTreeSitter(language)) declareWrappedCalls(facts);
   prune(facts, (declaration) => isNode(declaration, declarations));
   return facts;
 }

@@ -7,6 +7,8 @@ export type Visit = (builder: Builder, node: Node | null | undefined, expected?:
 export class Builder {
   readonly declarations: Declaration[];
   readonly references: Reference[] = [];
+  /** The names that have been seen to hold a router. */
+  readonly routers = new Set<string>();
   scope = 0;
   /** The innermost function, or -1. */
   function = -1;

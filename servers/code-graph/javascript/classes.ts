@@ -2,6 +2,7 @@ import type { Class, ClassElement, Node, ObjectExpression, Span } from 'oxc-pars
 import { type Expression, Flag, isCompound } from '../facts/facts.ts';
 import { type Builder, isFunctionLiteral, keyName } from './builder.ts';
 import { declareTypeParameters, visitDecorators, visitFunction } from './functions.ts';
+import { describesRoute } from './routers.ts';
 import { isProcedure, isRouterArgument } from './trpc.ts';
 import { withTypeArguments } from './types.ts';
 
@@ -80,7 +81,8 @@ export function visitObject(builder: Builder, node: ObjectExpression, expected: 
     if (property.computed) builder.visit(property.key);
     const name = keyName(property.key, property.computed);
     if (isFunctionLiteral(property.value)) {
-      const method = builder.add('method', name, property, flags | (property.kind === 'init' ? 0 : Flag.getter));
+      const shown = name === 'handler' && describesRoute(node) ? flags & ~Flag.hidden : flags;
+      const method = builder.add('method', name, property, shown | (property.kind === 'init' ? 0 : Flag.getter));
       if (expected !== null) builder.at(method).owner = ['typeof', ['member', ['instance', expected], name]];
       visitFunction(builder, property.value, method, index);
       continue;

@@ -1,10 +1,11 @@
 import { type BinaryExpression, type CallExpression, type NewExpression, type Node, visitorKeys } from 'oxc-parser';
 import { type Expression, Flag, isCompound, lastName, MAX_LIST_ITEMS, MAX_LIST_TEXTS, textOf } from '../facts/facts.ts';
-import { keepsArguments, mayPassRouter, namesOperation } from '../facts/route-calls.ts';
+import { keepsArguments, MAX_TABLE_ROWS, namesOperation } from '../facts/route-calls.ts';
 import { type Builder, isFunctionLiteral, keyName, literalText, type Visit } from './builder.ts';
 import { referToValue, visitClass, visitObject } from './classes.ts';
 import { visitFunction } from './functions.ts';
 import { addImport, visitAssignment } from './modules.ts';
+import { isRouteTable, routeArguments, withoutRoutes } from './routers.ts';
 import { visitStatement } from './statements.ts';
 import { MAX_TEXT, passesUrl, visitBinary, visitTemplate } from './strings.ts';
 import { visitType, withTypeArguments } from './types.ts';
@@ -22,7 +23,7 @@ function importModule(builder: Builder, node: Node, specifier: string): Expressi
 }
 
 function visitCall(builder: Builder, node: CallExpression | NewExpression): Expression {
-  const callee = builder.visit(node.callee);
+  const callee = withoutRoutes(builder.visit(node.callee));
   const title = literalText(node.arguments[0]);
   if (callee === 'require' && title !== undefined) return importModule(builder, node, title);
   const applied = withTypeArguments(builder, callee, node.typeArguments);
@@ -44,12 +45,10 @@ function visitCall(builder: Builder, node: CallExpression | NewExpression): Expr
   });
   const name = lastName(callee);
   const kept =
-    keepsArguments(name) ||
-    (typeof callee === 'string' && namesOperation(name)) ||
-    passesUrl(node, values) ||
-    values.some((value) => typeof value === 'string' && mayPassRouter(value))
+    routeArguments(builder, node, callee, values) ??
+    (keepsArguments(name) || (typeof callee === 'string' && namesOperation(name)) || passesUrl(node, values)
       ? values
-      : undefined;
+      : undefined);
   if (node.callee.type !== 'Super' && typeof callee !== 'number') {
     builder.refer(node.type === 'NewExpression' ? 'new' : 'call', callee, node.callee.end - 1, kept);
   }
@@ -70,15 +69,6 @@ function visitChildren(builder: Builder, node: Node): void {
 
 function either(a: Expression, b: Expression): Expression {
   return a === null || b === null ? (a ?? b) : ['either', a, b];
-}
-
-/** Whether an array has NestJS's controllers or the entries of its `RouterModule`, which all take part in paths. */
-function isNestList({ elements }: Extract<Node, { type: 'ArrayExpression' }>): boolean {
-  return elements.some((item) =>
-    item?.type === 'ObjectExpression'
-      ? item.properties.some((one) => one.type === 'Property' && keyName(one.key, one.computed) === 'module')
-      : item?.type === 'Identifier' && item.name.endsWith('Controller'),
-  );
 }
 
 function componentOf(name: Node): Expression {
@@ -129,9 +119,16 @@ export const visit: Visit = (builder, node, expected = null) => {
         if (item) referToValue(builder, item, value);
         return value;
       });
-      const isLong =
-        items.length > MAX_LIST_ITEMS && (items.every((item) => textOf(item) !== undefined) || isNestList(node));
-      return ['list', ...items.slice(0, isLong ? MAX_LIST_TEXTS : MAX_LIST_ITEMS)];
+      if (items.length <= MAX_LIST_ITEMS) return ['list', ...items];
+      const isTexts = items.every((item) => textOf(item) !== undefined);
+      return [
+        'list',
+        ...items.slice(0, isTexts ? MAX_LIST_TEXTS : isRouteTable(node) ? MAX_TABLE_ROWS : MAX_LIST_ITEMS),
+      ];
+    }
+    case 'SpreadElement': {
+      const spread = builder.visit(node.argument);
+      return spread === null ? null : ['element', spread];
     }
     case 'AssignmentExpression':
       return visitAssignment(builder, node);

@@ -1,6 +1,8 @@
 import type { Decorator, Node, Span, TSTypeAnnotation, TSTypeParameterDeclaration } from 'oxc-parser';
-import { type DeclarationKind, type Expression, Flag } from '../facts/facts.ts';
+import { type DeclarationKind, type Expression, Flag, lastName } from '../facts/facts.ts';
+import { isRouterType } from '../facts/route-calls.ts';
 import { type Builder, keyName } from './builder.ts';
+import { isRouterValue } from './routers.ts';
 
 /** Functions, methods, signatures and function types all have this shape. */
 export interface FunctionLike extends Span {
@@ -84,6 +86,7 @@ function declareParameter(builder: Builder, written: Node): void {
   }
   const index = builder.add('parameter', name, whole, whole.type === 'RestElement' ? Flag.rest : 0);
   builder.at(index).type = type;
+  if (type !== null && isRouterType(lastName(type))) builder.routers.add(name);
   if (whole.type === 'AssignmentPattern') builder.at(index).value = builder.visit(whole.right);
   if (!name) declarePattern(builder, pattern, index, (part, span) => builder.add('variable', part, span));
   if (written.type === 'TSParameterProperty')
@@ -113,7 +116,9 @@ export function visitFunction(builder: Builder, node: FunctionLike, index: numbe
 export function visitReturn(builder: Builder, argument: Node | null): void {
   const holder = builder.declarations[builder.function];
   const value = builder.visit(argument, holder?.type);
-  if (holder?.type === null) holder.value ??= value;
+  // A type does not say which router is returned.
+  if (holder && (holder.type === null || isRouterType(lastName(holder.type)) || isRouterValue(builder, value)))
+    holder.value ??= value;
 }
 
 export function addFunction(

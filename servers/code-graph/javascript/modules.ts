@@ -1,6 +1,6 @@
 import type { AssignmentExpression, ExportDefaultDeclaration, ImportDeclaration, Node, Span } from 'oxc-parser';
 import { type Expression, Flag, isCompound, WHOLE_EXPORT } from '../facts/facts.ts';
-import { keepsArguments, makesRouter } from '../facts/route-calls.ts';
+import { keepsArguments, makesRouter, wrapsPlugin } from '../facts/route-calls.ts';
 import { type Builder, isFunctionLiteral, keyName } from './builder.ts';
 import { referToValue, visitClass } from './classes.ts';
 import { addFunction, visitFunction } from './functions.ts';
@@ -29,7 +29,7 @@ function visitExported(builder: Builder, node: Node, name: string): Expression {
   const isRouter =
     callee?.type === 'MemberExpression'
       ? keepsArguments(keyName(callee.property))
-      : callee && makesRouter(keyName(callee));
+      : callee && (makesRouter(keyName(callee)) || wrapsPlugin(keyName(callee)));
   if (!isRouter) return builder.visit(node);
   const index = builder.add('variable', name, node, Flag.hidden | Flag.titled, builder.add('block', '', node));
   const outer = builder.enter(index);
@@ -51,7 +51,7 @@ export function visitDefaultExport(builder: Builder, { declaration }: ExportDefa
   addExport(builder, 'default', declaration, value);
 }
 
-function isModuleExports(value: Expression): boolean {
+export function isModuleExports(value: Expression): boolean {
   return isCompound(value) && value[0] === 'member' && value[1] === 'module' && value[2] === 'exports';
 }
 

@@ -11,7 +11,7 @@ function isUrlPart(part: Expression): boolean {
   if (isCompound(part) && part[0] === 'template') return true;
   // As in `config.get('url')` and `baseUrl()`.
   if (isCompound(part) && part[0] === 'call') return URL_NAME.test(`${lastName(part[1])} ${textOf(part[2])}`);
-  return textOf(part)?.includes('/') ?? URL_NAME.test(lastName(part) ?? '');
+  return textOf(part)?.includes('/') ?? (URL_NAME.test(lastName(part) ?? '') || /prefix/i.test(lastName(part) ?? ''));
 }
 
 export function visitTemplate(builder: Builder, { quasis, expressions }: TemplateLiteral): Expression {

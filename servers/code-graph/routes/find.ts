@@ -1,10 +1,10 @@
-import { lastName, type Reference } from '../facts/facts.ts';
+import { isCompound, lastName, type Reference } from '../facts/facts.ts';
 import { keepsArguments } from '../facts/route-calls.ts';
 import { append, type Entity, type Unit } from '../resolve/unit.ts';
 import type { Resolver } from '../resolve/values.ts';
 import { findSymfonyRoutes } from './php/attributes.ts';
 import { findFrameworkRoutes } from './frameworks/index.ts';
-import { findJavaScriptRoutes, findPassedRouters } from './javascript.ts';
+import { findJavaScriptRoutes } from './javascript.ts';
 import { findPythonRoutes } from './python.ts';
 import type { RouteCall, Routing } from './types.ts';
 
@@ -14,9 +14,31 @@ const FINDERS: Record<string, ((call: RouteCall) => void) | undefined> = {
   php: findSymfonyRoutes,
 };
 
+/** The modules through which an application declares routes that are not read. */
+const UNREAD =
+  /^(?:@adonisjs\/core\/services\/router|@ioc:Adonis\/Core\/Route|@feathersjs\/feathers|@loopback\/rest|@ts-rest\/core|@orpc\/server|@solidjs\/start\/router|@tanstack\/react-start|express-openapi|pyramid\.config|cherrypy|connexion|flask_appbuilder|flask_classful|twisted\.web\.resource)$/;
+/** Imports are at the top of a file. */
+const MAX_IMPORTS = 64;
+
+function noteUnread({ entities }: Unit, { gaps }: Routing): void {
+  const found = entities.slice(0, MAX_IMPORTS).find(({ kind, value }) => {
+    const source = isCompound(value) && value[0] === 'member' ? value[1] : value;
+    return kind === 'import' && isCompound(source) && source[0] === 'module' && UNREAD.test(source[1]);
+  });
+  if (found) gaps.push({ kind: 'unread', line: found.line });
+}
+
 export function findRouting(resolver: Resolver, unit: Unit, uses: Reference[]): Routing | undefined {
   const find = FINDERS[unit.family];
-  const routing: Routing = { routes: [], mounts: [], guards: [], prefixes: [], implementations: [] };
+  const routing: Routing = {
+    routes: [],
+    mounts: [],
+    guards: [],
+    prefixes: [],
+    implementations: [],
+    called: [],
+    gaps: [],
+  };
   const decorators = new Map<Entity, Reference[]>();
   for (const use of uses) if (use.kind === 'decorator') append(decorators, unit.entities[use.scope]!, use);
   const decoratorsOf = (entity: Entity): Reference[] => decorators.get(entity) ?? [];
@@ -26,10 +48,11 @@ export function findRouting(resolver: Resolver, unit: Unit, uses: Reference[]): 
     const name = lastName(use.target) ?? '';
     const reference = { ...use, arguments: use.arguments ?? [] };
     const call = { resolver, reference, name, from: unit.entities[use.scope]!, decoratorsOf, routing };
-    if (keepsArguments(name)) resolver.project.tracker.attempt(() => find(call));
-    if (unit.family === 'javascript' && use.kind !== 'decorator')
-      resolver.project.tracker.attempt(() => findPassedRouters(call));
+    // In JavaScript, any function may be passed a router or a path.
+    if (keepsArguments(name) || (unit.family === 'javascript' && use.arguments))
+      resolver.project.tracker.attempt(() => find(call));
   }
+  if (find) noteUnread(unit, routing);
   findFrameworkRoutes({ resolver, unit, uses, decoratorsOf, routing });
   return Object.values(routing).some((entries: unknown[]) => entries.length > 0) ? routing : undefined;
 }

@@ -1,6 +1,7 @@
 import { type Expression, isCompound } from '../facts/facts.ts';
 import type { Entity } from '../resolve/unit.ts';
 import { nodesOf } from './arguments.ts';
+import { settle, type Term } from './terms.ts';
 import type { Guard, RouteCall } from './types.ts';
 
 /** The methods through which frameworks run a guard that is a class. */
@@ -35,7 +36,7 @@ export function guardsOf(
 ): number[] {
   const { resolver } = call;
   return values.flatMap((value) => {
-    if (isCompound(value) && /^(?:call|list|tuple|instance)$/.test(value[0]))
+    if (isCompound(value) && /^(?:call|list|tuple|instance|element)$/.test(value[0]))
       return guardsOf(call, value.slice(1), from);
     // A guard that takes too many steps to resolve must not cost the route.
     const { tracker } = resolver.project;
@@ -47,6 +48,17 @@ export function guardsOf(
       ? ENTRY_METHODS.map((name) => tracker.attempt(() => resolver.member(held, name, 'callee', from)))
       : [];
     return [found, ...methods].flatMap((one) => nodesOf(resolver, one, from));
+  });
+}
+
+/** The guards that terms name. A parameter stands for what was passed to it. */
+export function guardsAt({ resolver }: Pick<RouteCall, 'resolver'>, terms: readonly (Term | undefined)[]): number[] {
+  return terms.flatMap((term) => {
+    if (!term) return [];
+    const meant = term.bound ? settle(resolver, term) : term;
+    const { value, from, entity } = meant;
+    if (entity?.node && value === null) return [entity.node];
+    return guardsOf({ resolver, from }, [value]);
   });
 }
 

@@ -41,7 +41,7 @@ function versionsOf({ versions = [] }: Route, versioning: Mount['versioning']): 
 
 /** These serve a mounted '/' at the prefix itself. */
 const INDEX_AT_PREFIX =
-  /^(?:express|fastify|hono|axum|rocket|poem|loco|laravel|aspnet|rails|chi|fiber|ktor|vapor|hummingbird|javalin)$/;
+  /^(?:express|fastify|hono|koa|hapi|elysia|litestar|axum|rocket|poem|loco|laravel|aspnet|rails|chi|fiber|ktor|vapor|hummingbird|javalin)$/;
 
 function pathUnder(prefix: string, { framework, path }: Route): string {
   const whole = path === '/' && prefix !== '' && INDEX_AT_PREFIX.test(framework) ? prefix : joinRoute(prefix, path);
@@ -49,15 +49,27 @@ function pathUnder(prefix: string, { framework, path }: Route): string {
   return /^(?:\(?\/|\*$)/.test(whole) ? whole : `/${whole}`;
 }
 
+/** The routers that are mounted by a mount that counts. */
+function mountedRouters(all: readonly Mount[]): Set<string> {
+  const mounted = new Set<string>();
+  for (let size = -1, depth = 0; size < mounted.size && depth < MAX_NESTING; depth++) {
+    size = mounted.size;
+    for (const { parent, child, ifMounted } of all) if (!ifMounted || mounted.has(parent)) mounted.add(child);
+  }
+  return mounted;
+}
+
 /** Gives each file's routes their full paths and their guards, using the mounts and guards from all files. */
 export function mountRoutes(declared: readonly Routing[]): MountedRoute[][] {
   const files = withArguments(declared);
   const mounts = new Map<string, InFile<Mount>[]>();
   const guards = new Map<string, InFile<Guard>[]>();
-  const children = new Set(files.flatMap((routing) => routing.mounts.map(({ child }) => child)));
+  const children = mountedRouters(files.flatMap((routing) => routing.mounts));
+  const called = new Set(files.flatMap((file) => file.called));
+  const counts = ({ unlessCalled }: Guarded): boolean => unlessCalled === undefined || !called.has(unlessCalled);
   files.forEach((routing, file) => {
     for (const mount of routing.mounts)
-      if (mount.child !== mount.parent && (!mount.ifMounted || children.has(mount.parent)))
+      if (mount.child !== mount.parent && counts(mount) && (!mount.ifMounted || children.has(mount.parent)))
         append(mounts, mount.child, { ...mount, file });
     for (const guard of routing.guards) append(guards, guard.router, { ...guard, file });
   });
@@ -98,6 +110,14 @@ export function mountRoutes(declared: readonly Routing[]): MountedRoute[][] {
     return prefixes;
   };
 
+  /** The versions that the mounts which give a holder this prefix name. */
+  const versionsBelow = (holder: string, prefix: string): string[] =>
+    (mounts.get(holder) ?? []).flatMap(({ versions, parent, prefix: last }) =>
+      versions?.length && [...prefixesOf(parent, 1).keys()].some((above) => joinRoute(above, last) === prefix)
+        ? versions
+        : [],
+    );
+
   /** A route below each prefix of its holder. */
   const belowHolder = (route: Route): Route[] =>
     route.holder === undefined
@@ -105,6 +125,7 @@ export function mountRoutes(declared: readonly Routing[]): MountedRoute[][] {
       : [...prefixesOf(route.holder, 0)].map(([prefix, inherited]) => ({
           ...route,
           path: joinRoute(prefix, route.path),
+          versions: route.versions?.length ? route.versions : versionsBelow(route.holder!, prefix),
           guards: [...[...inherited].map((guard) => parseInt(guard)), ...(route.guards ?? [])],
         }));
 
@@ -112,6 +133,7 @@ export function mountRoutes(declared: readonly Routing[]): MountedRoute[][] {
     routes
       .filter(({ ifMounted, router, holder }) => !ifMounted || mounts.has(holder ?? router))
       .filter(({ unlessMounted }) => unlessMounted === undefined || !mounts.has(unlessMounted))
+      .filter(counts)
       .flatMap(belowHolder)
       .flatMap((route) =>
         [...prefixesOf(route.router, 0)].flatMap(([prefix, inherited]) =>

@@ -1,70 +1,65 @@
-import { type Expression, isCompound, lastName, operandsEnd, textOf } from '../facts/facts.ts';
+import { Flag, isCompound, lastName, operandsEnd } from '../facts/facts.ts';
 import type { Entity } from '../resolve/unit.ts';
-import { itemsOf, option, receiverOf } from './arguments.ts';
-import type { RouteCall } from './types.ts';
+import type { Resolver } from '../resolve/values.ts';
+import { receiverOf } from './arguments.ts';
+import { beside, declarationOf, operandsOf, rowsOf, type Term } from './terms.ts';
+
+const MAX_DEPTH = 6;
+const MAX_TURNS = 512;
 
 /** What a variable of a `for` loop, or the parameter of a `forEach` callback, iterates over. */
-function iteratedBy(variable: Entity): Expression {
+function iteratedBy(resolver: Resolver, variable: Entity): Term | undefined {
   const { value, parent } = variable;
-  if (isCompound(value) && value[0] === 'element') return value[1];
-  const owner = parent?.parameters?.[0] === variable ? parent.owner : null;
-  const callee = isCompound(owner) && owner[0] === 'argument' ? owner[1] : null;
-  return /^(?:forEach|map)$/.test(lastName(callee) ?? '') ? receiverOf({ target: callee }) : null;
+  if (isCompound(value) && value[0] === 'element') return { value: value[1], from: variable };
+  if (parent?.parameters?.[0] !== variable) return undefined;
+  resolver.project.dependOn(parent);
+  const callee = isCompound(parent.owner) && parent.owner[0] === 'argument' ? parent.owner[1] : null;
+  const isLoop = /^(?:forEach|map)$/.test(lastName(callee) ?? '');
+  return isLoop ? { value: receiverOf({ target: callee }), from: parent.parent! } : undefined;
 }
 
-/** The strings that a loop's variable takes, if they are written out in a list. */
-function textsOf({ resolver, reference, from }: RouteCall, name: Expression): Expression[] {
-  const declarationOf = (value: Expression, scope: Entity): Entity | undefined => {
-    const found = resolver.evaluate(value, scope, 'value');
-    const [first] = found?.is === 'named' ? found.entities : [];
-    // Python's loops at the top level of a file may share their variable.
-    const all = first?.unit === from.unit ? first.parent?.members?.get(first.name) : undefined;
-    return all?.findLast(({ line }) => line <= reference.line) ?? first;
-  };
-  const variable = declarationOf(name, from);
-  const iterated = variable ? iteratedBy(variable) : null;
-  const items = itemsOf(iterated === null ? null : (declarationOf(iterated, variable!)?.value ?? iterated));
-  return items.length > 1 && items.every((item) => textOf(item) !== undefined) ? items : [];
+interface Loop {
+  variable: Entity;
+  rows: Term[];
 }
 
-/** The call for each string of a list, where its path is a loop's variable or is put together from one. */
-function callsPerText(call: RouteCall): RouteCall[] {
-  const { reference } = call;
-  const [path = null, ...others] = reference.arguments!;
-  const parts = isCompound(path) ? path.slice(1, operandsEnd(path)) : [path];
-  for (const name of parts) {
-    const texts = isCompound(name) ? [] : textsOf(call, name);
-    if (texts.length === 0) continue;
-    return texts.map((text) => {
-      const filled = isCompound(path)
-        ? (path.map((part, at) => (at > 0 && part === name ? text : part)) as unknown as Expression)
-        : text;
-      return { ...call, reference: { ...reference, arguments: [filled, ...others] } };
-    });
+/** A loop over a known list, whose variable the term uses and has no value for yet. */
+function loopIn(resolver: Resolver, term: Term, line: number, depth: number): Loop | undefined {
+  const { value, from, bound } = term;
+  if (value === null || depth > MAX_DEPTH) return undefined;
+  const within = (parts: Term[]): Loop | undefined =>
+    parts.reduce<Loop | undefined>((found, part) => found ?? loopIn(resolver, part, line, depth + 1), undefined);
+  if (isCompound(value)) return within(operandsOf(term).slice(0, operandsEnd(value) - 1));
+  // In JavaScript, a loop's variable is always local.
+  const isLocal = typeof value === 'number' || from.unit.family === 'python';
+  const first = isLocal ? declarationOf(resolver, term)?.entity : undefined;
+  if (first?.unit !== from.unit || bound?.has(first)) return undefined;
+  const fields = first.kind === 'object' ? [...(first.members?.values() ?? [])].flat() : [];
+  // Python's loops at the top level of a file may share their variable.
+  const written = first.parent?.members?.get(first.name)?.findLast((one) => one.line <= line) ?? first;
+  const iterated = iteratedBy(resolver, written);
+  if (!iterated) {
+    const holders = first.kind === 'variable' ? [written] : fields.filter(({ kind }) => kind === 'field');
+    return within(holders.map((one) => ({ value: one.value, from: one, bound })));
   }
-  return [call];
+  // `args[args.length - 1]` reads like the variable of a loop.
+  if ((declarationOf(resolver, iterated)?.entity.flags ?? 0) & Flag.rest && first.parent?.kind !== 'block')
+    return undefined;
+  const rows = rowsOf(resolver, { ...iterated, bound });
+  return rows?.length ? { variable: first, rows } : within([{ ...iterated, bound }]);
 }
 
 /**
  * For a call in a loop over a table, as in `routes.forEach((one) => app.use(one.path, one.router))`, the call that it
  * makes for each row. Any other call is returned as it is.
  */
-export function callsPerRow(call: RouteCall): RouteCall[] {
-  const { resolver, reference, from } = call;
-  const [first] = reference.arguments!;
-  if (!isCompound(first) || first[0] !== 'member' || typeof first[1] !== 'number') return callsPerText(call);
-  const held = resolver.dereference(resolver.evaluate(first[1], from, 'value'));
-  const rows = (held?.is === 'either' ? held.items : [held]).flatMap((row) =>
-    row?.is === 'named' && row.entities[0]!.kind === 'object' && row.entities[0]!.unit === from.unit
-      ? row.entities[0]!
-      : [],
-  );
-  if (rows.length === 0) return [call];
-  return rows.map((row) => {
-    const cell = (value: Expression): Expression =>
-      isCompound(value) && value[0] === 'member' && value[1] === first[1]
-        ? option([from.unit.entities.indexOf(row)], from, value[2])
-        : value;
-    return { ...call, reference: { ...reference, arguments: reference.arguments!.map(cell) } };
-  });
+export function callsPerRow(resolver: Resolver, call: Term, line: number, depth = 0): Term[] {
+  const loop = depth < MAX_DEPTH ? loopIn(resolver, call, line, 0) : undefined;
+  if (!loop) return [call];
+  return loop.rows
+    .flatMap((row) => {
+      const bound = new Map(call.bound).set(loop.variable, row);
+      return callsPerRow(resolver, beside({ ...call, bound }, call.value), line, depth + 1);
+    })
+    .slice(0, MAX_TURNS);
 }

@@ -9,6 +9,8 @@ export interface Guarded {
   /** Further keys whose `Guard`s apply to it, besides its router's: a group of routes, a controller, an alias. */
   groups?: string[];
   line?: number;
+  /** The key of the function whose parameters it depends on. It does not count once a call of that function is read. */
+  unlessCalled?: string;
 }
 
 /** Guards that run before every route of a router, and of the routers mounted on it. `addGuards` records them. */
@@ -61,6 +63,8 @@ export interface Mount extends Guarded {
   except?: string[];
   /** The child's paths start with a version, such as `v1`. `defaults` are for the routes that name none. */
   versioning?: { prefix: string; defaults: string[] };
+  /** For a holder, the versions of its routes that name none. */
+  versions?: string[];
   /** It counts only if no other mount has this child. */
   byDefault?: boolean;
   /** For a child with parameters, what the call gives for them, and the handlers that it passes: see `parameters.ts`. */
@@ -70,6 +74,14 @@ export interface Mount extends Guarded {
   ifMounted?: boolean;
 }
 
+/** A reason to think that the routes shown are not all, or not whole. */
+export interface Gap {
+  /** A prefix that a setting gives, a router that must be mounted, or a framework that is not read. */
+  kind: 'setting' | 'part' | 'unread';
+  line: number;
+  router?: string;
+}
+
 export interface Routing {
   routes: Route[];
   mounts: Mount[];
@@ -77,6 +89,9 @@ export interface Routing {
   /** The prefixes that routers were created with, as in `APIRouter(prefix='/v1')`. */
   prefixes: [router: string, prefix: string][];
   implementations: Implementation[];
+  /** The keys of the functions whose routes were read with the arguments of a call in this file. */
+  called: string[];
+  gaps: Gap[];
 }
 
 /** A file whose routes follow from its place or its declarations, rather than from single calls. */

@@ -142,7 +142,12 @@ function describe(declaration: Declaration, { details, flags }: Item, read: Read
 function addReturn(declarations: Declaration[], { at, node }: Item, read: ReadExpression): void {
   let holder = declarations[at];
   while (holder && holder.kind !== 'function' && holder.kind !== 'method') holder = declarations[holder.scope];
-  if (holder && holder.type === null) holder.value ??= read(node);
+  // A type does not say which router is returned.
+  if (
+    holder &&
+    (holder.type === null || /^(?:\w*APIRouter|Blueprint|FastAPI|Flask)$/.test(lastName(holder.type) ?? ''))
+  )
+    holder.value ??= read(node);
 }
 
 export function factsFromMatches(language: Language, root: Node, matches: QueryMatch[]): Facts {

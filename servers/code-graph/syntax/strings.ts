@@ -6,6 +6,7 @@ import type { ReadExpression } from '../languages/language.ts';
 
 const WRAPPED_VALUE = /^(?:string_)?interpolation$|^interpolated_expression$/;
 const BARE_VALUE = /^(?:variable_name|interpolated_identifier)$|_expression$/;
+const STARTS_WITH_PATH = /^r?fr?["']\^?\{[\w.]*(?:PATH|PREFIX|prefix|API)/;
 const BINARY = /^(?:binary(?:_operator|_expression)?|additive_expression)$/;
 
 export function withoutQuotes(literal: string): string {
@@ -15,7 +16,7 @@ export function withoutQuotes(literal: string): string {
 /** The parts of a string with values in it, as in `f"/users/{id}"`. Undefined for any other string. */
 export function interpolated(node: Node, read: ReadExpression): Expression | undefined {
   const { text, startIndex } = node;
-  if (!text.includes('/') || !/[{$]|\\\(/.test(text)) return undefined;
+  if (!(text.includes('/') || STARTS_WITH_PATH.test(text)) || !/[{$]|\\\(/.test(text)) return undefined;
   const parts: Expression[] = [];
   let done = /^[\w@$]*["'`]+/.exec(text)?.[0].length ?? 0;
   const addText = (piece: string): unknown =>

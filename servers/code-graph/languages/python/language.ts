@@ -1,5 +1,6 @@
 import type { Node } from 'web-tree-sitter';
 import { type Expression, type Facts, Flag, lastName } from '../../facts/facts.ts';
+import { MAX_TABLE_ROWS } from '../../facts/route-calls.ts';
 import {
   call,
   each,
@@ -13,7 +14,7 @@ import {
   unknown,
   wrap,
 } from '../../syntax/expressions.ts';
-import type { ImportBinding, Language } from '../language.ts';
+import type { ImportBinding, Language, ReadExpression } from '../language.ts';
 
 function imports(statement: Node): ImportBinding[] {
   const from = statement.childForFieldName('module_name')?.text;
@@ -31,6 +32,13 @@ function imports(statement: Node): ImportBinding[] {
       { name: '', value: ['module', path] },
     ];
   });
+}
+
+const ROUTE_ROW = /^[[(]\s*(?:(?:\w*Route|Mount|web\.\w+)\(|[\w.]*(?:[rR]outer|Controller|bp|[bB]lueprint)\s*,)/;
+
+/** A list or tuple of routes or routers, which is kept whole. */
+function routeTable(node: Node, read: ReadExpression): Expression | undefined {
+  return ROUTE_ROW.test(node.text) ? ['list', ...parts(node).slice(0, MAX_TABLE_ROWS).map(read)] : undefined;
 }
 
 const GETTER = /^(?:cached_)?property$|^classproperty$/;
@@ -82,9 +90,10 @@ export const python: Language = {
       parenthesized_expression: inner(0),
       assignment: inner('right'),
       await: wrap('unwrap', 0),
-      list: each('list'),
+      list: (node, read) => routeTable(node, read) ?? each('list')(node, read),
       // Routes are read from `methods=('GET', 'POST')`.
-      tuple: (node, read) => (node.firstNamedChild?.type === 'string' ? each('tuple')(node, read) : null),
+      tuple: (node, read) =>
+        node.firstNamedChild?.type === 'string' ? each('tuple')(node, read) : (routeTable(node, read) ?? null),
       keyword_argument: keyword('name', 'value'),
       string: text,
       none: unknown,

@@ -1,7 +1,8 @@
 // The routes of Django's URL patterns.
 import { type Expression, isCompound, lastName, textOf } from '../../facts/facts.ts';
 import type { Entity } from '../../resolve/unit.ts';
-import { handlersOf, pathText, receiverOf } from '../arguments.ts';
+import { handlersOf, receiverOf } from '../arguments.ts';
+import { pathAt, prefixAt } from '../paths.ts';
 import { routerKey } from '../routers.ts';
 import { ANY_METHOD, COMPUTED, type RouteFile } from '../types.ts';
 import { statementsOf, type StoredStatement } from './stored-statements.ts';
@@ -14,7 +15,8 @@ function madeBy({ value }: Entity): string {
 }
 
 /** The key of a variable, function or module that holds patterns. A module and its `urlpatterns` share theirs. */
-function listKey({ resolver }: RouteFile, value: Expression, from: Entity): string | undefined {
+function listKey(file: RouteFile, value: Expression, from: Entity): string | undefined {
+  const { resolver } = file;
   const named = (one: Expression): Entity | undefined => {
     const found = resolver.evaluate(one, from, 'qualifier');
     return found?.is === 'named' ? found.entities[0] : undefined;
@@ -28,6 +30,8 @@ function listKey({ resolver }: RouteFile, value: Expression, from: Entity): stri
       : named(text === undefined ? value : ['module', text]);
   if (!entity) return undefined;
   resolver.project.dependOn(entity);
+  if (entity.name !== 'urlpatterns' && lastName(entity.value) === 'urls' && lastName(value) !== 'urls')
+    return listKey(file, entity.value, entity);
   return routerKey(entity.name === 'urlpatterns' && entity.parent === entity.unit.file ? entity.unit.file : entity);
 }
 
@@ -45,9 +49,10 @@ function addPattern(file: RouteFile, router: string, prefix: string, statement: 
     const origin =
       callee?.is === 'named' ? callee.entities[0]!.unit.path : callee?.is === 'external' ? callee.package : '';
     if (!origin?.includes('urls')) return undefined;
-    const own = pathText(file, written, from)?.replace(/^\^|\$$/g, '');
-    const path = prefix + (own ?? '');
-    if (name === 'pattern' && own !== undefined) {
+    const read = name === 'pattern' ? pathAt : prefixAt;
+    const own = read({ ...file, reference: from }, { value: written ?? null, from }).replace(/^\^|\$$/g, '');
+    const path = prefix + own;
+    if (name === 'pattern') {
       const handlers = handlersOf({ resolver, from }, view);
       routing.routes.push({ framework: 'django', router, method: ANY_METHOD, path, line: from.line, handlers });
     }

@@ -3,6 +3,7 @@ import { findPathPrefixes } from '../jvm/path-prefixes.ts';
 import { findGoRoutes } from '../go/run.ts';
 import type { RouteFile } from '../types.ts';
 import { ASPNET_FINDERS } from '../aspnet/find.ts';
+import { findAstroRoutes } from './astro.ts';
 import { findDjangoRoutes } from './django.ts';
 import { findGroupedRoutes } from './groups.ts';
 import { findRackRoutes } from '../ruby/rack.ts';
@@ -11,20 +12,22 @@ import { findGraphqlRoutes } from './graphql.ts';
 import { findGrpcRoutes } from './grpc.ts';
 import { findNextRoutes } from './next.ts';
 import { findNuxtRoutes } from './nuxt.ts';
+import { findRemixRoutes } from './remix.ts';
 import { findSvelteKitRoutes } from './sveltekit.ts';
 import { findPhpRoutes } from '../php/find.ts';
 import { findSymfonyConfig } from '../php/symfony.ts';
 import { findTrpcRoutes } from './trpc.ts';
+import { findTornadoRoutes } from './view-classes.ts';
 import { findViewSetActions } from './view-sets.ts';
 
 type Finder = (file: RouteFile) => void;
 
 const BY_FAMILY: Record<string, Finder[] | undefined> = {
-  javascript: [findNextRoutes, findSvelteKitRoutes, findNuxtRoutes, findTrpcRoutes],
+  javascript: [findNextRoutes, findSvelteKitRoutes, findNuxtRoutes, findRemixRoutes, findAstroRoutes, findTrpcRoutes],
   rust: [(file) => findGroupedRoutes(file, 'axum')],
   php: [findSymfonyConfig, findPhpRoutes],
   csharp: ASPNET_FINDERS,
-  python: [findDjangoRoutes, findViewSetActions],
+  python: [findDjangoRoutes, findViewSetActions, findTornadoRoutes],
   go: [findGoRoutes],
   java: [findAnnotatedRoutes, findPathPrefixes, (file) => findGroupedRoutes(file, 'ktor')],
   swift: [(file) => findGroupedRoutes(file, 'vapor')],

@@ -1,13 +1,17 @@
-import { type Expression, lastName, type Reference } from '../../facts/facts.ts';
+import { type Expression, isCompound, lastName, type Reference } from '../../facts/facts.ts';
 import type { Entity } from '../../resolve/unit.ts';
 import { constantText, itemsOf, option, receiverOf, verbOf } from '../arguments.ts';
 import { addGuards, guardsOf } from '../guards.ts';
+import { pathAt, prefixAt } from '../paths.ts';
 import { routerKey } from '../routers.ts';
+import { oneOrMany, optionOf, settle } from '../terms.ts';
 import { ANY_METHOD, COMPUTED, joinRoute, type RouteCall } from '../types.ts';
 import { lineageOf } from './lineage.ts';
 
 const NEST = 'nestjs';
 const MAX_DEPTH = 6;
+/** routing-controllers, tsoa and Inversify mark their controllers in the same way. */
+const CONTROLLER = /^(?:(?:Json|Rest|Api)?Controller|controller|Route)$/;
 const GUARDS = /^Use(?:Guard|Interceptor|Pipe)s$/;
 const GLOBAL_GUARDS = /^useGlobal(?:Guard|Interceptor|Pipe)s$/;
 
@@ -17,12 +21,12 @@ function versionsIn(call: RouteCall, value: Expression): string[] {
   );
 }
 
-function pathsIn(call: RouteCall, values: Expression[] | undefined): string[] {
-  const { from } = call;
-  const paths = itemsOf(option(values, from, 'path') ?? values?.[0]).flatMap(
-    (item) => constantText(call, item, from) ?? [],
-  );
-  return paths.length > 0 ? paths : [''];
+function pathsIn(call: RouteCall, values: Expression[] = [], read = pathAt): string[] {
+  const { resolver, from } = call;
+  const terms = values.slice(0, 1).map((value) => ({ value, from }));
+  const isOptions = terms.some((term) => settle(resolver, term).entity?.kind === 'object');
+  const paths = oneOrMany(resolver, isOptions ? optionOf(resolver, terms, 'path') : terms[0]);
+  return paths.length > 0 ? paths.map((path) => read(call, path)) : [''];
 }
 
 function guardsAmong(call: RouteCall, decorators: Reference[]): number[] {
@@ -33,12 +37,12 @@ function guardsAmong(call: RouteCall, decorators: Reference[]): number[] {
 
 function findRoute(call: RouteCall): void {
   const { reference, name, from, routing } = call;
-  const method = name === 'All' ? ANY_METHOD : name === 'Sse' ? 'GET' : verbOf(name);
+  const method = name === 'All' ? ANY_METHOD : name === 'Sse' ? 'GET' : verbOf(name.replace(/^http/, ''));
   if (!method || !from.parent || !from.node) return;
   const decorators = [from.parent, from].flatMap((entity) => call.decoratorsOf(entity));
   const decorator = (wanted: string): Reference | undefined =>
     decorators.find(({ target }) => lastName(target) === wanted);
-  const controller = decorator('Controller');
+  const controller = decorators.find(({ target }) => CONTROLLER.test(lastName(target) ?? ''));
   const versions = versionsIn(
     call,
     decorator('Version')?.arguments?.[0] ?? option(controller?.arguments, from, 'version'),
@@ -54,7 +58,7 @@ function findRoute(call: RouteCall): void {
     guards: guardsAmong(call, decorators),
     versions,
   };
-  for (const prefix of pathsIn(call, controller?.arguments))
+  for (const prefix of pathsIn(call, controller?.arguments, prefixAt))
     for (const path of pathsIn(call, reference.arguments))
       routing.routes.push({ ...route, path: joinRoute(prefix, path) });
 }
@@ -63,20 +67,22 @@ function baseKey(type: Entity): string {
   return `${routerKey(type)}base`;
 }
 
-/** A controller serves the routes that it inherits below its own prefix. */
+/** A controller serves the routes that it inherits below its own prefix, and in its own versions. */
 function mountBases(call: RouteCall): void {
   const { resolver, reference, from, routing } = call;
   for (const base of lineageOf(resolver, from).slice(1)) {
     resolver.project.dependOn(base);
     const guards = guardsAmong(call, call.decoratorsOf(from));
-    for (const prefix of pathsIn(call, reference.arguments))
-      routing.mounts.push({ parent: routerKey(from), child: baseKey(base), prefix, guards });
+    const versions = versionsIn(call, option(reference.arguments, from, 'version'));
+    for (const prefix of pathsIn(call, reference.arguments, prefixAt))
+      routing.mounts.push({ parent: routerKey(from), child: baseKey(base), prefix, guards, versions });
   }
 }
 
 /** The classes and objects of a list, which may be held by a constant. */
 function entriesOf(call: RouteCall, list: Expression, from: Entity, depth = 0): Entity[] {
-  return itemsOf(list).flatMap((item) => {
+  return itemsOf(list).flatMap((written) => {
+    const item = isCompound(written) && written[0] === 'element' ? written[1] : written;
     const found = call.resolver.evaluate(item, from, 'value');
     const [entity] = found?.is === 'named' ? found.entities : [];
     if (!entity || depth > MAX_DEPTH) return [];
@@ -104,7 +110,10 @@ function mountModules(call: RouteCall, tree: Expression, from: Entity, prefix = 
     const part = (name: string): Expression => call.resolver.project.membersNamed(entry, name)?.[0]?.value ?? null;
     if (entry.kind === 'class') call.routing.mounts.push({ parent: '', child: routerKey(entry), prefix });
     else {
-      const below = joinRoute(prefix, constantText(call, part('path'), entry) ?? '');
+      const below = joinRoute(
+        prefix,
+        part('path') === null ? '' : prefixAt(call, { value: part('path'), from: entry }),
+      );
       for (const name of ['module', 'children']) mountModules(call, part(name), entry, below, depth + 1);
     }
   }
@@ -115,7 +124,7 @@ function findGlobalPrefix(call: RouteCall, [prefix, ...options]: Expression[]): 
   const except = itemsOf(option(options, from, 'exclude')).flatMap(
     (item) => constantText(call, option([item], from, 'path') ?? item, from) ?? [],
   );
-  routing.mounts.push({ parent: '', child: NEST, prefix: constantText(call, prefix, from) ?? '', except });
+  routing.mounts.push({ parent: '', child: NEST, prefix: prefixAt(call, { value: prefix ?? null, from }), except });
 }
 
 /** Only versioning by URI, which is the default, changes paths. */
@@ -134,7 +143,7 @@ export function findNestRoutes(call: RouteCall): boolean {
   const { reference, name } = call;
   const values = reference.arguments!;
   const isDecorator = reference.kind === 'decorator';
-  if (isDecorator && name === 'Controller') mountBases(call);
+  if (isDecorator && call.from.kind === 'class' && CONTROLLER.test(name)) mountBases(call);
   else if (isDecorator && name === 'Module') mountControllers(call);
   else if (isDecorator) findRoute(call);
   else if (name === 'register' && isRouterModule(call)) mountModules(call, values[0] ?? null, call.from);

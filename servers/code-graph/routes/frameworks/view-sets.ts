@@ -1,8 +1,12 @@
 // The routes that a router of Django REST framework makes for a view set.
 import { lastName, textOf } from '../../facts/facts.ts';
-import { constantText, itemsOf, nodesOf, option, positional, receiverOf } from '../arguments.ts';
-import { routerKey } from '../routers.ts';
-import { joinRoute, type RouteCall, type RouteFile } from '../types.ts';
+import { named } from '../../resolve/values.ts';
+import { itemsOf, nodesOf } from '../arguments.ts';
+import type { Declaring } from '../calls.ts';
+import { pathAt } from '../paths.ts';
+import { routerKey, routerOf } from '../routers.ts';
+import { declarationOf, optionOf, positionalOf, settle } from '../terms.ts';
+import { joinRoute, type RouteFile } from '../types.ts';
 import { lineageOf } from './lineage.ts';
 import { statementsOf, subjectOf } from './stored-statements.ts';
 
@@ -18,24 +22,26 @@ const ACTIONS: [name: string, method: string, path: string, bases: RegExp][] = [
 ];
 
 /** `router.register('users', UserViewSet)`. */
-export function findViewSet(call: RouteCall): void {
-  const { resolver, reference, from, routing } = call;
-  const [first, second] = positional(reference.arguments);
-  const prefix = constantText(call, first ?? option(reference.arguments, from, 'prefix'), from);
-  if (prefix === undefined) return;
-  const holder = resolver.evaluate(receiverOf(reference), from, 'value');
-  const viewSet = resolver.evaluate(second ?? option(reference.arguments, from, 'viewset'), from, 'value');
-  if (holder?.is !== 'named' || viewSet?.is !== 'named' || viewSet.entities[0]!.kind !== 'class') return;
-  const lineage = lineageOf(resolver, viewSet.entities[0]!);
+export function findViewSet(call: Declaring): void {
+  const { resolver, reference, from, routing, values } = call;
+  const [first, second] = positionalOf(values);
+  const [written, given] = [
+    first ?? optionOf(resolver, values, 'prefix'),
+    second ?? optionOf(resolver, values, 'viewset'),
+  ];
+  const registered = written && given && settle(resolver, given).entity;
+  const variable = registered?.kind === 'class' ? declarationOf(resolver, call.receiver)?.entity : undefined;
+  if (!registered || !variable) return;
+  const viewSet = named([registered], 'scope');
+  const lineage = lineageOf(resolver, registered);
   for (const type of lineage) resolver.project.dependOn(type);
   const bases = lineage.flatMap((type) => type.bases ?? []).map(({ target }) => lastName(target) ?? '');
   if (!bases.some((base) => base.endsWith('ViewSet') || base === 'ViewSetMixin')) return;
 
-  const [variable] = holder.entities;
-  resolver.project.dependOn(variable!);
-  const router = routerKey(variable!);
+  const prefix = pathAt(call, written);
+  const router = routerOf(call, call.receiver)?.key ?? '';
   // Unless `include` names the router, it is added to the `urlpatterns` of its file.
-  routing.mounts.push({ parent: routerKey(variable!.unit.file), child: router, prefix: '', byDefault: true });
+  routing.mounts.push({ parent: routerKey(variable.unit.file), child: router, prefix: '', byDefault: true });
   for (const type of lineage) routing.mounts.push({ parent: router, child: routerKey(type), prefix });
   const allowed = resolver.member(viewSet, 'http_method_names', 'value', from);
   const methods = allowed?.is === 'named' && itemsOf(allowed.entities[0]!.value).map(textOf);

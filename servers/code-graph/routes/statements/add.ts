@@ -16,6 +16,7 @@ import { addRouteAnnotations } from '../php/attributes.ts';
 import { readPhp } from '../php/read.ts';
 import { readRuby } from '../ruby/read.ts';
 import type { Source, Statement } from './statement.ts';
+import { readTornado } from './tornado.ts';
 import { readSymfonyConfig } from '../php/read-symfony-files.ts';
 
 const MAX_STATEMENTS = 100_000;
@@ -27,7 +28,7 @@ const READERS: Record<string, ((source: Source) => Statement[]) | undefined> = {
   php: readPhp,
   'route-config': readSymfonyConfig,
   ruby: readRuby,
-  python: readDjango,
+  python: (source) => [...readDjango(source), ...readTornado(source)],
   java: readJvm,
   kotlin: (source) => [...readKtor(source), ...readCases(source), ...readJvm(source)],
   swift: readSwift,

@@ -25,6 +25,12 @@ function pathOf(source: Source, node: Node | undefined): Expression {
   return written?.type === 'concatenated_string' ? template(parts(written).map(source.read)) : source.read(written);
 }
 
+/** A view keeps what its wrappers are given, as in `login_required(views.home)`. */
+function viewOf(source: Source, node: Node, depth: number): Expression {
+  if (node.type !== 'call' || depth > MAX_DEPTH) return source.read(node);
+  return ['call', source.read(node.firstChild), ...parts(node.lastChild).map((one) => viewOf(source, one, depth + 8))];
+}
+
 /** `pattern CALLEE PATH VIEW`, `include CALLEE PATH` around what it includes, and `list VALUE` for patterns that are declared elsewhere. */
 function patternsIn(source: Source, node: Node | null | undefined, depth = 0): Statement[] {
   if (!node || depth > MAX_DEPTH) return [];
@@ -42,7 +48,8 @@ function patternsIn(source: Source, node: Node | null | undefined, depth = 0): S
   // An admin site's `urls` need no `include`.
   if (view.type === 'attribute' && view.text.endsWith('.urls'))
     return [statement('include', node, [callee, path], within(view))];
-  if (!/(?:^|\.)include$/.test(calleeOf(view))) return [statement('pattern', node, [callee, path, source.read(view)])];
+  if (!/(?:^|\.)include$/.test(calleeOf(view)))
+    return [statement('pattern', node, [callee, path, viewOf(source, view, depth)])];
   const given = argumentOf(view, 0, 'arg');
   const included = given?.type === 'tuple' ? parts(given)[0] : given;
   const children = included?.type === 'string' ? [statement('list', included, [source.read(included)])] : undefined;

@@ -3,6 +3,7 @@ import { byLocation, counted, listing, shown, type Answer, type Page } from '../
 import type { Graph, GraphNode } from '../graph.ts';
 import { continuationsOf } from '../links.ts';
 import { jsonOf, nameOf, locationAfter, locationOf } from '../symbols.ts';
+import { remarksOnGaps } from './route-gaps.ts';
 
 export function routes(graph: Graph, { query = '' }: { query: string | undefined }, page: Page): Answer {
   const words = query.toLowerCase().split(/\s+/);
@@ -27,8 +28,9 @@ export function routes(graph: Graph, { query = '' }: { query: string | undefined
     notes: [
       found.some(({ name }) => name.includes(COMPUTED)) &&
         `${COMPUTED} stands for a part of a path that is computed at run time.`,
+      ...remarksOnGaps(graph),
       found.length === 0 &&
-        "Routes are read from Express, Fastify, Hono, NestJS, Next.js, SvelteKit, Nuxt, Flask, FastAPI, Django, Spring, JAX-RS, Ktor, Go's net/http, gin, Echo, chi, Fiber, gorilla/mux, httprouter, huma, Rails, Laravel, Symfony, ASP.NET, Axum, Actix Web, Rocket, Vapor, tRPC, gRPC and GraphQL.",
+        "Routes are read from Express, Koa, Fastify, Hono, hapi, Elysia, NestJS, Next.js, SvelteKit, Nuxt, Remix, Astro, Flask, FastAPI, Django, Starlette, Litestar, aiohttp, Tornado, Sanic, Spring, JAX-RS, Ktor, Go's net/http, gin, Echo, chi, Fiber, gorilla/mux, httprouter, huma, Rails, Laravel, Symfony, ASP.NET, Axum, Actix Web, Rocket, Vapor, tRPC, gRPC and GraphQL.",
     ],
   });
 }

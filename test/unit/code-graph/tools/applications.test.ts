@@ -192,3 +192,18 @@ test('routes marks those that only a test serves', async () => {
   const root = write(newFolder(), { 'app.js': serve('/real'), 'app.test.js': serve('/mock') });
   expect(await toolsFor([root]).ask('routes')).toBe('2 routes\nGET /real app.js:2\nGET /mock app.test.js:2 [test]');
 });
+
+test('routes says why it may be incomplete', async () => {
+  const part = "const router = require('express').Router();\nrouter.get('/a', missing);\nmodule.exports = router;";
+  const root = write(newFolder(), {
+    'app.js': "const app = require('express')();\napp.use(process.env.BASE, require('./mounted'));",
+    'mounted.js': part,
+    'lost.js': part,
+    'views.py': 'import cherrypy',
+  });
+  expect((await toolsFor([root]).ask('routes')).split('\n').slice(3)).toEqual([
+    'Paths may lack a prefix, since no code was seen to mount the router of lost.js:2.',
+    'Paths leave out a prefix that a setting gives, at app.js:2.',
+    'Routes may be missing, since they are not read from the framework imported at views.py:1.',
+  ]);
+});

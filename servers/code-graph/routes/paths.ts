@@ -1,0 +1,108 @@
+// The paths, methods and handlers that JavaScript and Python terms stand for.
+import { isCompound, isFunction, lastName, template, textOf } from '../facts/facts.ts';
+import { FORMATS, formatted } from '../requests/urls.ts';
+import type { Resolver } from '../resolve/values.ts';
+import { constantText, handlersOf, methodsIn, receiverOf, verbOf } from './arguments.ts';
+import { beside, declarationOf, oneOrMany, operandsOf, resultOf, rowsOf, settle, tagOf, type Term } from './terms.ts';
+import { ANY_METHOD, COMPUTED, joinRoute, type RouteCall } from './types.ts';
+
+const MAX_DEPTH = 8;
+/** Stands for a value from the environment or the configuration. */
+const SETTING = '\0';
+const SETTING_NAME =
+  /^(?:get)?env|config|^conf$|^cfg$|settings|^base$|base_?(?:ur[li]|path|href)|root_?(?:path|url)|web_?root|sub_?(?:path|folder|dir)|(?:context|relative)_?path/i;
+/** Methods of a string that leave a path as it is, but for its case or these slashes. */
+const KEEPS_TEXT = /^(?:[lr]?strip|trim|toString|to(?:Lower|Upper)Case|lower|upper)$/;
+const STRIPPED: Record<string, RegExp | undefined> = { strip: /^\/|\/$/g, lstrip: /^\//, rstrip: /\/$/ };
+
+type Place = Pick<RouteCall, 'resolver' | 'routing'> & { reference: { line: number } };
+
+/** Whether a value is read from something named like a configuration, as in `process.env.BASE` or `config.get(…)`. */
+function isSetting(resolver: Resolver, term: Term, depth: number): boolean {
+  const { value } = term;
+  if (depth > MAX_DEPTH || textOf(value) !== undefined) return false;
+  const declared = declarationOf(resolver, term);
+  if (SETTING_NAME.test(lastName(value) ?? declared?.entity.name ?? '')) return true;
+  const inner = isCompound(value) ? operandsOf(term)[0] : undefined;
+  const held =
+    declared && (term.bound?.get(declared.entity) ?? { value: declared.entity.value, from: declared.entity });
+  return [inner, held].some((one) => one && isSetting(resolver, one, depth + 1));
+}
+
+function textOfCall(resolver: Resolver, call: Term, depth: number): string | undefined {
+  const [{ value: target }, ...values] = operandsOf(call) as [Term, ...Term[]];
+  const name = lastName(target) ?? '';
+  const read = (term: Term): string => spell(resolver, term, depth + 1);
+  const given = values.map(({ value }) => value);
+  if (FORMATS.test(name)) return read(beside(call, template(formatted(target, given))));
+  if (KEEPS_TEXT.test(name)) return read(beside(call, receiverOf({ target }))).replace(STRIPPED[name] ?? '', '');
+  if (/^(?:url)?join$/i.test(name) && values.length > 1) return values.map(read).reduce(joinRoute);
+  const result = resultOf(resolver, call);
+  return result && read(result);
+}
+
+function spell(resolver: Resolver, written: Term, depth: number): string {
+  if (depth > MAX_DEPTH) return COMPUTED;
+  const term = settle(resolver, written);
+  const parts = (): string[] => operandsOf(term).map((part) => spell(resolver, part, depth + 1));
+  const tag = tagOf(term);
+  if (tag === 'template') return parts().join('');
+  // Of `process.env.PREFIX ?? '/api'`, the default is known.
+  const known =
+    tag === 'either'
+      ? parts().find((text) => text !== COMPUTED && text !== SETTING)
+      : tag === 'call'
+        ? textOfCall(resolver, term, depth)
+        : term.entity
+          ? undefined
+          : constantText({ resolver }, term.value, term.from);
+  if (known !== undefined && known !== COMPUTED) return known;
+  // A member of Python's enum.
+  if (lastName(term.value) === 'value')
+    return spell(resolver, beside(term, receiverOf({ target: term.value })), depth + 1);
+  return isSetting(resolver, written, 0) ? SETTING : COMPUTED;
+}
+
+/** A string, with `COMPUTED` for each part that is not known. */
+export function textAt(resolver: Resolver, term: Term): string {
+  return spell(resolver, term, 0).replaceAll(SETTING, COMPUTED);
+}
+
+/** A setting at the start of a prefix says where the application is deployed. It is left out, and noted as a gap. */
+export function prefixAt({ resolver, routing, reference }: Place, term: Term | undefined): string {
+  const text = term ? spell(resolver, term, 0) : '';
+  const rest = text.replace(/^[/^]?\0+/, '');
+  if (rest !== text) routing.gaps.push({ kind: 'setting', line: reference.line });
+  return rest.replaceAll(SETTING, COMPUTED);
+}
+
+/** Like a prefix, except that a setting cannot be all of it. */
+export function pathAt(place: Place, term: Term): string {
+  return spell(place.resolver, term, 0) === SETTING ? COMPUTED : prefixAt(place, term);
+}
+
+/** The HTTP methods that a string or a list names. One that is not known may be any. */
+export function methodsAt(resolver: Resolver, term: Term | undefined): string[] {
+  const methods = oneOrMany(resolver, term).flatMap((item) => {
+    const text = textAt(resolver, item);
+    const known = verbOf(text === 'del' ? 'delete' : text) ?? methodsIn(item.value)[0];
+    return known ?? (/^(?:\*|all|any|…)$/i.test(text) ? ANY_METHOD : []);
+  });
+  return [...new Set(methods)];
+}
+
+/** The node ids of a handler. Of a list, it is the last item. */
+export function handlersAt(resolver: Resolver, term: Term | undefined, depth = 0): number[] {
+  if (!term || depth > MAX_DEPTH) return [];
+  const inner = (one: Term | undefined): number[] => handlersAt(resolver, one, depth + 1);
+  const settled = settle(resolver, term);
+  if (settled.entity?.node && isFunction(settled.entity)) return [settled.entity.node];
+  if (tagOf(settled) === 'element') return inner(rowsOf(resolver, operandsOf(settled)[0]!)?.at(-1));
+  if (tagOf(settled) === 'list') return inner(operandsOf(settled).at(-1));
+  const wrapped = term.bound && tagOf(term) === 'call' ? operandsOf(term).slice(1).flatMap(inner) : [];
+  if (wrapped.length > 0) return wrapped.slice(0, 1);
+  const given = term.bound?.get(declarationOf(resolver, term)?.entity ?? term.from);
+  if (given && typeof term.value === 'number') return inner(given);
+  const own = handlersOf({ resolver, from: term.from }, term.value);
+  return own.length > 0 ? own : handlersOf({ resolver, from: settled.from }, settled.value);
+}
