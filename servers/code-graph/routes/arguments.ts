@@ -7,7 +7,7 @@ import { COMPUTED, type RouteCall } from './types.ts';
 
 const VERB = /^(?:get|post|put|patch|delete|head|options)$/i;
 /** How many constants may be defined by one another. */
-const MAX_CONSTANT_DEPTH = 3;
+const MAX_CONSTANT_DEPTH = 6;
 
 export function verbOf(name: string): string | undefined {
   return VERB.test(name) ? name.toUpperCase() : undefined;

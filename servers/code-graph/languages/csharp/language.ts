@@ -15,6 +15,7 @@ import {
 import { withoutComments } from '../c/preprocess.ts';
 import type { ImportBinding, Language } from '../language.ts';
 import { hideView, razor } from '../templates/razor.ts';
+import { stringOf } from './strings.ts';
 
 const BUILT_IN = /^(?:String|string|object|bool|char|byte|int|long|float|double|decimal)$/;
 
@@ -65,8 +66,11 @@ export const csharp: Language = {
     overloads: true,
     imports,
     describe: (variable, declarator, read) => {
-      if ((variable.type === null || variable.type === 'string') && declarator.namedChildCount > 1)
-        variable.value = read(declarator.lastNamedChild);
+      if ((variable.type !== null && variable.type !== 'string') || declarator.namedChildCount < 2) return;
+      const value = declarator.lastNamedChild!;
+      // A constant may be part of a route.
+      const isConstant = variable.type === 'string' && /\bconst\b/.test(declarator.parent!.previousSibling?.text ?? '');
+      variable.value = isConstant && value.endIndex - value.startIndex < 300 ? stringOf(read, value) : read(value);
     },
     expressions: {
       identifier: name,

@@ -1,5 +1,5 @@
 import type { Node } from 'web-tree-sitter';
-import { type Expression, lastName, template } from '../../facts/facts.ts';
+import { type Expression, lastName } from '../../facts/facts.ts';
 import { keepsArguments } from '../../facts/route-calls.ts';
 import { each, inner, name, parts, text, unknown, wrap } from '../../syntax/expressions.ts';
 import type { ExpressionRule, ReadExpression } from '../language.ts';
@@ -8,7 +8,6 @@ import { qualifiedName } from './names.ts';
 /** A service container gives an instance of the class that it is asked for: `app(Player::class)`. */
 const CONTAINER_CALL = /^(?:app|resolve|make|makeWith|get)$/;
 const ONE_CLASS = /^\(\s*([\w\\]+)::class\s*[,)]/;
-const JOINED_PATH = /^(?=[^$(]{1,300}$)(?=.*::).*['"]\//;
 
 /** A property keeps its `$`, since a class can have a method of the same name. */
 const property: ExpressionRule = (node, read) => {
@@ -71,12 +70,8 @@ export const expressions: Record<string, ExpressionRule> = {
   clone_expression: inner(0),
   assignment_expression: inner('right'),
   augmented_assignment_expression: inner('left'),
-  binary_expression: (node, read) => {
-    const operator = node.childForFieldName('operator')?.type;
-    if (operator === '??') return each('either')(node, read);
-    // Only a path that is joined from constants is kept.
-    return operator === '.' && JOINED_PATH.test(node.text) ? template(parts(node).map(read)) : null;
-  },
+  binary_expression: (node, read) =>
+    node.childForFieldName('operator')?.type === '??' ? each('either')(node, read) : null,
   conditional_expression: (node, read) => ['either', ...parts(node).slice(-2).map(read)],
   match_expression: inner('body'),
   match_block: each('either'),

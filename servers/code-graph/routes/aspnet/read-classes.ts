@@ -14,7 +14,7 @@ const SETTING = /^(?:Get|Post|Put|Patch|Delete|Head|Routes|Verbs|Group|Version|R
 
 /** Each attribute is a statement with its type, and then its arguments. */
 function attributesOf(source: Source, holder: Node): Statement[] {
-  const attributes = parts(holder).flatMap((part) => (part.type === 'attribute_list' ? parts(part) : []));
+  const attributes = partsOf(holder).flatMap((part) => (part.type === 'attribute_list' ? parts(part) : []));
   return attributes.flatMap((attribute) => {
     const type = source.read(attribute.childForFieldName('name'));
     const name = lastName(type)?.replace(/Attribute$/, '');
@@ -27,8 +27,13 @@ function modifiersOf(node: Node): string[] {
   return parts(node).flatMap((part) => (part.type === 'modifier' ? [part.text] : []));
 }
 
+/** A node's parts, with those of both sides of each `#if`. */
+function partsOf(node: Node | null): Node[] {
+  return parts(node).flatMap((part) => (/^preproc_(?:if|el)/.test(part.type) ? partsOf(part) : part));
+}
+
 function membersOf(type: Node, kind: string): Node[] {
-  return parts(type.childForFieldName('body')).filter((member) => member.type === kind);
+  return partsOf(type.childForFieldName('body')).filter((member) => member.type === kind);
 }
 
 /** `controller CLASS` or `abstract CLASS` holds the class's attributes, and an `action METHOD` for each public method. */

@@ -27,6 +27,12 @@ const IS_TEXT = /string|^binary_expression$/;
 /** The name of a class, as reflection gives it. */
 const CLASS_NAME = /^(?:.*GetType\(\)|\w*[tT]ype)\.Name(\.ToLower\w*\(\))?$/;
 
+/** A local function that is passed its group is read on its own, like a method. */
+function takesBuilder(node: Node): boolean {
+  if (node.type !== 'local_function_statement') return false;
+  return BUILDERS.some((type) => node.childForFieldName('parameters')?.text.includes(type));
+}
+
 /** Follows the groups and endpoints that one method, or a file's top-level statements, add to an application. */
 class EndpointReader {
   /** `@class group PATH NAMES`: a group that is named after a class. The method that makes it mentions these names. */
@@ -53,7 +59,8 @@ class EndpointReader {
         const [name, value] = [node.firstChild!.text, node.lastNamedChild!];
         const group = this.groupOf(value);
         if (group) this.groups.set(name, group);
-        else if (node.namedChildCount > 1) this.values.set(name, value);
+        else if (node.type === 'variable_declarator' && node.namedChildCount > 1) this.values.set(name, value);
+        else this.values.delete(name);
         return value.type === 'invocation_expression';
       }
       const isReturned = node.type === 'return_statement' || node.type === 'arrow_expression_clause';
@@ -62,7 +69,7 @@ class EndpointReader {
         return node.lastNamedChild.type === 'invocation_expression';
       }
       if (node.type !== 'invocation_expression')
-        return node.type === 'class_declaration' || node.type === 'namespace_declaration';
+        return node.type === 'class_declaration' || node.type === 'namespace_declaration' || takesBuilder(node);
       this.chain(node);
       return true;
     });
@@ -82,6 +89,12 @@ class EndpointReader {
     return (
       this.values.get(node.text) ?? declarators.find((one) => one.firstChild!.text === node.text)?.lastChild ?? node
     );
+  }
+
+  /** A variable of an inner block is out of reach later, so its value is read now. */
+  private path(node: Node | undefined): Expression {
+    const value = node?.type === 'identifier' ? this.values.get(node.text) : undefined;
+    return marked(pathOf(this.source, value && IS_TEXT.test(value.type) ? value : node));
   }
 
   private handler(node: Node | undefined): Expression {
@@ -110,7 +123,7 @@ class EndpointReader {
       this.classGroups.push(statement('@class group', at, [['text', named], texts(names)]));
       return statement('group', at, [['text', '']]);
     }
-    return statement('group', at, [marked(pathOf(this.source, path))]);
+    return statement('group', at, [this.path(path)]);
   }
 
   /** The statement that a call makes, if the calls after it in the chain refer to that. */
@@ -118,7 +131,7 @@ class EndpointReader {
     const { name, at, values } = link;
     const pattern = argumentOf(link, 0, 'pattern');
     const route = (methods: string[], path: Node | undefined, handler: Expression): Statement =>
-      statement('route', at, [texts(methods), path ? marked(pathOf(this.source, path)) : ['text', ''], handler]);
+      statement('route', at, [texts(methods), path ? this.path(path) : ['text', ''], handler]);
     const verb = /^Map(Get|Post|Put|Patch|Delete)$/.exec(name)?.[1]?.toUpperCase();
     // An overload that passes its parameters on declares no route.
     if (verb && this.holder.childForFieldName('name')?.text === name) return undefined;
@@ -222,7 +235,7 @@ function endpointsOf(source: Source, node: Node): Statement[] {
   if (!HAS_ENDPOINTS.test(node.text)) return [];
   const top = { ...statement('group', node, modulePrefix(source, node)), scope: source.declarationOf(node) };
   const reader = new EndpointReader(source, top, node);
-  reader.read(node);
+  for (const part of parts(node)) reader.read(part);
   return [
     ...reader.classGroups,
     ...wrapperOf(source, node, top, reader.returned),
@@ -232,6 +245,13 @@ function endpointsOf(source: Source, node: Node): Statement[] {
 
 export function readEndpoints(source: Source): Statement[] {
   const { root, text } = source;
-  const bodies = HAS_ENDPOINTS.test(text) ? [root, ...root.descendantsOfType('method_declaration')] : [];
+  const bodies = HAS_ENDPOINTS.test(text)
+    ? [
+        root,
+        ...root
+          .descendantsOfType(['method_declaration', 'local_function_statement'])
+          .filter((one) => one.type === 'method_declaration' || takesBuilder(one)),
+      ]
+    : [];
   return bodies.flatMap((node) => endpointsOf(source, node));
 }

@@ -2,7 +2,7 @@ import type { Expression } from '../../facts/facts.ts';
 import { attach } from '../../syntax/expressions.ts';
 import type { Source, Statement } from '../statements/statement.ts';
 
-const PAGE = /^\uFEFF?[ \t]*@page\b(?:[ \t]+"([^"\n]{0,300})")?[ \t\r]*$/;
+const PAGE = /^\uFEFF?[ \t]*@page\b(?:[ \t]+"([^"\n]{0,300})")?[ \t\r]*(?:$|@\*)/;
 const ATTRIBUTE = /^\uFEFF?[ \t]*@attribute[ \t]+\[Route\((?:"([^"\n]{0,300})"|([\w.]{1,300}))\)\]/;
 
 /** `page TEMPLATE` for each `@page` directive, and for each `@attribute [Route(…)]`, which may name a constant. */

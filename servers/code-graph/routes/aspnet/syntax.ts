@@ -1,35 +1,11 @@
 import type { Node } from 'web-tree-sitter';
-import { type Expression, isCompound, template } from '../../facts/facts.ts';
+import { type Expression, isCompound } from '../../facts/facts.ts';
+import { stringOf } from '../../languages/csharp/strings.ts';
 import { parts } from '../../syntax/expressions.ts';
 import type { Link, Source } from '../statements/statement.ts';
 
-/** A path may be joined from constants. */
-export function pathOf(source: Source, node: Node | null | undefined): Expression {
-  switch (node?.type) {
-    case 'binary_expression':
-    case 'interpolated_string_expression': {
-      // Of `configured ?? "/default"`, only the default is known.
-      if (node.childForFieldName('operator')?.type === '??') return pathOf(source, node.lastNamedChild);
-      const pieces = parts(node).filter(({ type }) => !type.startsWith('interpolation_'));
-      return template(pieces.map((part) => pathOf(source, part)));
-    }
-    case 'interpolation':
-      return pathOf(
-        source,
-        parts(node).find(({ type }) => type !== 'interpolation_brace'),
-      );
-    case 'string_content':
-      return ['text', node.text.replace(/([{}])\1/g, '$1')];
-    case 'integer_literal':
-      return ['text', node.text];
-    case 'typeof_expression':
-      return source.read(node.lastNamedChild);
-    default: {
-      if (node && /^[sS]tring\.Empty$/.test(node.text)) return ['text', ''];
-      const name = node && /^nameof\((?:.*\.)?(\w+)\)$/.exec(node.text)?.[1];
-      return name ? ['text', name] : source.read(node);
-    }
-  }
+export function pathOf({ read }: Source, node: Node | null | undefined): Expression {
+  return stringOf(read, node);
 }
 
 /** The arguments of a call or an attribute. One that has a name, as in `template: "a"` or `Route = "a"`, is a `keyword`. */

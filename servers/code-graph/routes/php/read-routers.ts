@@ -82,6 +82,7 @@ class RouteReader {
     if (node.type === 'foreach_statement') return this.loop(node, outer);
     if (node.type === 'simple_parameter' && ROUTER_TYPE.test(node.childForFieldName('type')?.text ?? ''))
       this.routers.add(node.childForFieldName('name')!.text);
+    if (node.type === 'augmented_assignment_expression') this.known.assign(node.firstChild!, undefined);
     if (node.type === 'assignment_expression') {
       this.known.assign(node.firstChild!, node.lastChild);
       const links = this.linksOf(node.lastChild!);

@@ -11,7 +11,10 @@ const MAX_STEPS = 500_000;
 const FOLDERS: Record<string, string | undefined> = { app_path: 'app/', config_path: 'config/' };
 
 function argumentsOf(call: Node): Node[] {
-  return parts(call.childForFieldName('arguments')).flatMap((one) => one.lastNamedChild ?? []);
+  const written = parts(call.childForFieldName('arguments'));
+  // A named path may follow its handler.
+  if (written.length === 2 && written[1]!.text.startsWith('uri:')) written.reverse();
+  return written.flatMap((one) => one.lastNamedChild ?? []);
 }
 
 export function linkOf(node: Node): Link | undefined {

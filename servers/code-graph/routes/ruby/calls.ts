@@ -64,6 +64,7 @@ export class CallReader {
     if (!body) return statements;
     descend(body, (node) => {
       if (node.type === 'assignment') this.assign(node, locals);
+      else if (node.type === 'operator_assignment') locals.delete(node.firstChild!.text);
       else if (node.type === 'method') this.routines.set(node.childForFieldName('name')!.text, node);
       else if (node.type === 'identifier' && node.parent?.type !== 'block_parameters')
         statements.push(...this.run(node.text, [], locals));

@@ -99,7 +99,16 @@ export function valueOf(node: Node | null | undefined, locals: Locals): Expressi
     case 'identifier':
       return locals.get(node.text) ?? null;
     case 'parenthesized_statements':
+    case 'then':
+    case 'else':
       return valueOf(node.lastNamedChild, locals);
+    case 'conditional':
+    case 'if':
+    case 'unless': {
+      // Both sides of a condition are read, so of two lists the items of both count.
+      const sides = ['consequence', 'alternative'].map((side) => listed(valueOf(node.childForFieldName(side), locals)));
+      return sides[0] && sides[1] ? ['list', ...sides[0], ...sides[1]] : null;
+    }
     case 'call':
       return resultOf(node, locals);
     case 'array':

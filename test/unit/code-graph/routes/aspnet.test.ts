@@ -271,3 +271,27 @@ test("ASP.NET: a repository's own extension methods take paths and return groups
   ]);
   await expectSameAfter(repository, files, [{ 'Wrappers.cs': files['Wrappers.cs'].replace('api/', 'rest/') }]);
 });
+
+test('ASP.NET: chains of constants, conditional code, local functions and variables of inner blocks', async () => {
+  const repository = await indexed({
+    'Paths.cs': `public static class Paths { public const string Root = "api"; const string Slash = "/"; const string Base = Root + Slash;
+  const string All = Base + nameof(Paths); const string One = $"{All}/{{id}}"; public const string Tags = One + "/tags"; }`,
+    'Posts.cs': `public class PostsController : Controller {
+  [HttpGet(Paths.Tags)] public void Tags() {}
+#if DEBUG
+  [HttpGet("debug")] public void Debug() {}
+#endif
+}`,
+    'Program.cs': `Add(app.MapGroup("v1"));
+if (isOn) { var path = "/inner"; app.MapGet(path, Run); }
+static void Add(RouteGroupBuilder group) { group.MapGet("local", Run); }`,
+    'Home.razor': '@page "/home" @* the start *@',
+  });
+  expect(routes(repository)).toEqual([
+    'GET /api/Paths/{id}/tags > PostsController.Tags',
+    'GET /debug > PostsController.Debug',
+    'GET /home > Home',
+    'GET /inner',
+    'GET /v1/local',
+  ]);
+});

@@ -71,7 +71,7 @@ class Routes { protected $version = 'v2';
     Router::group($this->options(), fn () => $this->loadRoutesFrom(dirname(__DIR__, 2).'/routes/admin.php'));
     $tenant = Router::prefix(tenant());
     $tenant->group(base_path('routes/tenant.php'));
-    Router::prefix(config('shop.path'))->get('plain', fn () => 1);
+    Router::prefix(config('shop.path'))->get(action: fn () => 1, uri: 'plain');
     Router::localized(function () { Router::view('about', 'about'); });
     Router::bind('user', function () { Router::view('never', 'never'); });
   }
@@ -131,8 +131,8 @@ simpleDispatcher(function (FastRoute\\RouteCollector $r) { $r->addGroup('/fast',
 
 test('PHP values that lead back to themselves come to an end', async () => {
   const repository = await indexed({
-    'routes/web.php': `<?php $a = ['uses' => $a]; $a = ['uses' => $a]; $p = 'a'; $p = $p.'b'; Route::get($p, $a);
+    'routes/web.php': `<?php $a = ['uses' => $a]; $a = ['uses' => $a]; $p = 'a'; $p = $p.'b'; Route::get($p, $a); $p .= x(); Route::view("c/$p", 'v');
 class A { function p() { return $this->p().'x'; } function f() { Route::view($this->p(), 'v'); } }`,
   });
-  expect(routes(repository)).toEqual(['GET /ab', expect.stringMatching(/^GET \/…+x+$/)]);
+  expect(routes(repository)).toEqual(['GET /ab', 'GET /c/…', expect.stringMatching(/^GET \/…+x+$/)]);
 });

@@ -88,6 +88,7 @@ Rails.application.routes.draw do
   concerns :tagged
   api_version(module: 'V2', path: { value: 'v2' }) { get 'tree', to: 'a#b', path: nil }
   root to: 'a#b', via: :post
+  resource :cart, only: (open? ? [:show] : [:create])
   listing :story
   scope('v1') { shared.call }
   scope(Paths::API, &shared)
@@ -112,6 +113,7 @@ test('Rails: constants, helper methods, lambdas, Devise, and a mark for what is 
     'DELETE /me/sign_out',
     'GET /api/shared',
     'GET /blog',
+    'GET /cart',
     'GET /carts/:id > Shop.CartsController.show',
     'GET /me/login',
     'GET /me/unlock',
@@ -124,6 +126,7 @@ test('Rails: constants, helper methods, lambdas, Devise, and a mark for what is 
     'GET /v2/tree',
     'GET /…/deep',
     'POST /',
+    'POST /cart',
     'POST /me/login > LoginsController.create',
     'POST /me/unlock',
   ]);
