@@ -10,6 +10,7 @@ import {
   isCompound,
   isFunction,
   lastName,
+  textOf,
 } from './facts.ts';
 import { prune } from './prune.ts';
 import { mayPassRouter } from './route-calls.ts';
@@ -67,8 +68,13 @@ function lastInlineFunction(values: readonly Expression[], declarations: Declara
 function nameInlineHandlers({ declarations, references }: Facts): void {
   for (const { target, arguments: values = [] } of references) {
     const handler = lastInlineFunction(values, declarations);
-    if (!handler || handler.name || !isCompound(target) || target[0] !== 'member') continue;
-    const isChained = isCompound(target[1]) && target[1][0] === 'call' && values.length === 1;
+    if (!handler || handler.name || !isCompound(target)) continue;
+    if (target[0] === 'element' && textOf(values[0])?.startsWith('/')) handler.name = ANONYMOUS;
+    if (target[0] !== 'member') continue;
+    const isChained =
+      isCompound(target[1]) &&
+      target[1][0] === 'call' &&
+      (values.length === 1 || /^(?:route|all|get|post|put|patch|delete)$/.test(lastName(target[1][1]) ?? ''));
     const isVerb = /^(?:get|post|put|patch|del(?:ete)?|head|options|all|any|ws|handler?(?:func)?)$/i.test(target[2]);
     const isMiddleware = /^(?:use|addhook)$/i.test(target[2]) && !isCompound(target[1]);
     const isPath = isCompound(values[0]) && (values[0][0] === 'text' || values[0][0] === 'template');

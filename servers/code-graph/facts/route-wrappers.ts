@@ -1,4 +1,13 @@
-import { type Declaration, declare, type Expression, type Facts, isCompound, isFunction, lastName } from './facts.ts';
+import {
+  type Declaration,
+  declare,
+  type Expression,
+  type Facts,
+  isCompound,
+  isFunction,
+  lastName,
+  textOf,
+} from './facts.ts';
 
 /** The name of the statement that stands for a call in a wrapper. */
 export const WRAPPED_CALL = 'call';
@@ -6,6 +15,7 @@ export const WRAPPED_CALL = 'call';
 const VERB = /^(?:get|post|put|patch|delete|del|head|options|all)$/;
 /** These may take a router or a whole route in any argument. */
 const TAKES_ROUTES = /^(?:use|register|mount|openapi)$|route|blueprint|controllers$|^add_\w*(?:rule|resource|view)$/i;
+const MOUNTS = /^(?:use|register|mount|route)$|router$|blueprint$/;
 const MAX_DEPTH = 8;
 
 /** Whether a bound expression uses a parameter of `holder`, also through locals, objects and loops. */
@@ -38,7 +48,9 @@ export function declareWrappedCalls({ declarations, references }: Facts): void {
     const isComputed = isCompound(target) && target[0] === 'element';
     const deciding =
       isComputed || TAKES_ROUTES.test(name) ? values : values.length > 1 && VERB.test(name) && [values[0]!];
-    if (!deciding) continue;
+    // With its path written out, a route is read where it stands.
+    if (!deciding || (!isComputed && !MOUNTS.test(name) && values.some((value) => textOf(value)?.startsWith('/'))))
+      continue;
     let holder = scope;
     while (holder > 0 && !(isFunction(declarations[holder]!) && declarations[holder]!.name))
       holder = declarations[holder]!.scope;

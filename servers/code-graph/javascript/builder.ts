@@ -7,7 +7,7 @@ export type Visit = (builder: Builder, node: Node | null | undefined, expected?:
 export class Builder {
   readonly declarations: Declaration[];
   readonly references: Reference[] = [];
-  /** The names that have been seen to hold a router. */
+  /** The names that have been seen to hold a router, or a table of routers. */
   readonly routers = new Set<string>();
   scope = 0;
   /** The innermost function, or -1. */

@@ -1,11 +1,11 @@
 import { type BinaryExpression, type CallExpression, type NewExpression, type Node, visitorKeys } from 'oxc-parser';
 import { type Expression, Flag, isCompound, lastName, MAX_LIST_ITEMS, MAX_LIST_TEXTS, textOf } from '../facts/facts.ts';
-import { keepsArguments, MAX_TABLE_ROWS, namesOperation } from '../facts/route-calls.ts';
+import { isRouterType, keepsArguments, MAX_TABLE_ROWS, namesOperation } from '../facts/route-calls.ts';
 import { type Builder, isFunctionLiteral, keyName, literalText, type Visit } from './builder.ts';
 import { referToValue, visitClass, visitObject } from './classes.ts';
 import { visitFunction } from './functions.ts';
 import { addImport, visitAssignment } from './modules.ts';
-import { isRouteTable, routeArguments, withoutRoutes } from './routers.ts';
+import { isRouterValue, isRouteTable, routeArguments, withoutRoutes } from './routers.ts';
 import { visitStatement } from './statements.ts';
 import { MAX_TEXT, passesUrl, visitBinary, visitTemplate } from './strings.ts';
 import { visitType, withTypeArguments } from './types.ts';
@@ -144,7 +144,10 @@ export const visit: Visit = (builder, node, expected = null) => {
     case 'TSTypeAssertion': {
       const type = builder.visit(node.typeAnnotation);
       const value = builder.visit(node.expression, type);
-      return type === null ? value : ['instance', type];
+      // A type does not say which router it is.
+      return type === null || (isRouterType(lastName(type)) && isRouterValue(builder, value))
+        ? value
+        : ['instance', type];
     }
     case 'AwaitExpression':
       return ['unwrap', builder.visit(node.argument)];

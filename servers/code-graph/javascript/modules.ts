@@ -4,6 +4,7 @@ import { keepsArguments, makesRouter, wrapsPlugin } from '../facts/route-calls.t
 import { type Builder, isFunctionLiteral, keyName } from './builder.ts';
 import { referToValue, visitClass } from './classes.ts';
 import { addFunction, visitFunction } from './functions.ts';
+import { isRouterValue } from './routers.ts';
 
 export function addImport(builder: Builder, name: string, span: Span, value: Expression): void {
   builder.at(builder.add('import', name, span)).value = value;
@@ -101,6 +102,12 @@ export function visitAssignment(builder: Builder, node: AssignmentExpression): E
   }
   const value = builder.visit(node.right, isFunctionLiteral(node.right) ? ['typeof', target] : null);
   referToValue(builder, node.right, value);
+  if (typeof target === 'string' && isCompound(value) && value[0] === 'call' && isRouterValue(builder, value)) {
+    // A router may be made after its variable is declared.
+    const variable = builder.declarations.findLast(({ kind, name }) => kind === 'variable' && name === target);
+    if (variable) variable.value ??= value;
+    builder.routers.add(target);
+  }
   if (
     value !== null &&
     isCompound(target) &&

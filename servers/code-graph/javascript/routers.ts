@@ -38,6 +38,11 @@ export function isRouteTable({ elements }: ArrayExpression): boolean {
   return elements.some(isRow);
 }
 
+/** Whether an object has paths for its keys. */
+export function isPathTable(node: Node | null): boolean {
+  return node?.type === 'ObjectExpression' && hasKey(node, /^\//);
+}
+
 /** Whether a value may be a router, going by what its file has shown so far. */
 export function isRouterValue(builder: Builder, value: Expression): boolean {
   if (typeof value === 'string') return builder.routers.has(value) || mayPassRouter(value);
@@ -97,9 +102,12 @@ export function routeArguments(
       if (name !== 'on' || values.length > 2) return [withPatterns(first, values[0]!), ...values.slice(1)];
     }
     if (receiver === 'Object' && (name === 'entries' || name === 'values'))
-      return typeof values[0] === 'string' && /route/i.test(values[0]) ? values : undefined;
+      return typeof values[0] === 'string' && (/route/i.test(values[0]) || builder.routers.has(values[0]))
+        ? values
+        : undefined;
     if (name === 'prefix') return values;
   }
+  if (callee === 'require') return values;
   // The entries of React Router's list of routes.
   if (typeof callee === 'string' && /^(?:index|layout|prefix)$/.test(callee) && textOf(values[0])) return values;
   if (lastName(callee) === 'join' && /dirname/i.test(lastName(values[0]!) ?? '')) return values;

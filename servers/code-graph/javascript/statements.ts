@@ -11,7 +11,7 @@ import {
   visitReturn,
 } from './functions.ts';
 import { addExport, addImport, isModuleExports, visitDefaultExport, visitImport } from './modules.ts';
-import { isRouterValue } from './routers.ts';
+import { isPathTable, isRouterValue } from './routers.ts';
 import { visitInterface } from './types.ts';
 
 function isRequire(node: Node | null): boolean {
@@ -45,7 +45,7 @@ function visitDeclarator(builder: Builder, node: VariableDeclarator, span: Span,
     declaration.value = builder.visit(init, type);
     // After `const users = module.exports`, what is added to the variable is exported.
     if (isModuleExports(declaration.value)) addExport(builder, WHOLE_EXPORT, node, id.name, 0);
-    if (isRouterValue(builder, declaration.value)) builder.routers.add(id.name);
+    if (isRouterValue(builder, declaration.value) || isPathTable(init)) builder.routers.add(id.name);
   }
   builder.scope = outer;
 }

@@ -7,6 +7,7 @@ import { type Entity, membersOf } from '../resolve/unit.ts';
 import type { Resolver } from '../resolve/values.ts';
 import { receiverOf } from './arguments.ts';
 import { statementsOf, type StoredStatement } from './frameworks/stored-statements.ts';
+import { handlersAt } from './paths.ts';
 import { parameterKey, type Router, routerKey, routerOf } from './routers.ts';
 import { callsPerRow } from './tables.ts';
 import { beside, calleeOf, type Declared, declarationOf, operandsOf, tagOf, type Term } from './terms.ts';
@@ -56,6 +57,14 @@ function mountParameters(call: RouteCall, reader: Reader, { entity, bound }: Dec
   }
 }
 
+/** A wrapper may run the handler that it is given from a function of its own. */
+function handOver(resolver: Resolver, call: Term, routes: Route[]): void {
+  const unhandled = routes.filter(({ handlers }) => handlers.length === 0);
+  const given = unhandled.length > 0 ? operandsOf(call).slice(1) : [];
+  const handlers = given.map((one) => handlersAt(resolver, one)).findLast((found) => found.length > 0) ?? [];
+  for (const route of unhandled) route.handlers = handlers;
+}
+
 function readCall(call: RouteCall, reader: Reader, term: Term, depth: number): void {
   const { resolver, routing, from, reference } = call;
   const { routes, mounts } = routing;
@@ -71,6 +80,7 @@ function readCall(call: RouteCall, reader: Reader, term: Term, depth: number): v
       readRows(call, reader, beside(callee, ['call', values[0] ?? null, ...values.slice(1)]), Infinity, depth + 1);
     if (wrapped.length > 0 && found() > before) {
       routing.called.push(routerKey(callee.entity));
+      handOver(resolver, term, routes.slice(first));
       if (routes.length === first || routes.slice(first).some(({ path }) => path !== COMPUTED)) return;
       // A subclass's method that loses track of the path may still take it as the framework's own does.
       unknown = routes.splice(first);

@@ -4,7 +4,7 @@ import { COMPUTED_NAME, wrapsPlugin } from '../facts/route-calls.ts';
 import type { Entity } from '../resolve/unit.ts';
 import { receiverOf, verbOf } from './arguments.ts';
 import { type Declaring, readDeclaringCall } from './calls.ts';
-import { autoloaded } from './frameworks/autoload.ts';
+import { autoloaded, requiredBy } from './frameworks/autoload.ts';
 import { findNestRoutes } from './frameworks/nest.ts';
 import { guardsAt } from './guards.ts';
 import { handlersAt, methodsAt, pathAt, prefixAt, textAt } from './paths.ts';
@@ -85,7 +85,14 @@ function findVerb(site: Site, methods: string[], values: Term[]): void {
   const [path, ...rest] = framework === 'koa' && isText(values[1]) ? values.slice(1) : values;
   // `app.get('port')` reads a setting.
   if (rest.length === 0) return;
-  const paths = pathsOf(site, path).filter((one) => PATH.test(one) || (router.package && framework !== 'express'));
+  // `context.cookies.get(name, options)` is of the framework's package too.
+  const isSure =
+    router.isMade === true ||
+    USUAL_NAME.test(router.name) ||
+    (router.isParameter === true && tagOf(receiver) !== 'member');
+  const paths = pathsOf(site, path).filter(
+    (one) => one.startsWith('/') || (isSure && (PATH.test(one) || (router.package && framework !== 'express'))),
+  );
   const handler = optionOf(resolver, rest, 'handler') ?? (framework === 'elysia' ? rest[0] : rest.at(-1));
   addRoutes(site, methods, paths, handler, rest);
 }
@@ -156,7 +163,8 @@ function findUsed(site: Site, values: Term[], above = ''): void {
   const paths = hasPath
     ? oneOrMany(resolver, values[0]).map((item) => joinRoute(above, prefixAt(site, item)))
     : [above];
-  for (const value of values.slice(hasPath ? 1 : 0).flatMap((one) => oneOrMany(resolver, one))) {
+  const used = values.slice(hasPath ? 1 : 0).flatMap((one) => requiredBy(resolver, one) ?? oneOrMany(resolver, one));
+  for (const value of used) {
     const child = routerOf(site, value);
     const [, ...inner] = tagOf(value) === 'call' ? operandsOf(value) : [];
     if (child?.package === 'koa-mount') {

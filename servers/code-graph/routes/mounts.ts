@@ -134,6 +134,7 @@ export function mountRoutes(declared: readonly Routing[]): MountedRoute[][] {
       .filter(({ ifMounted, router, holder }) => !ifMounted || mounts.has(holder ?? router))
       .filter(({ unlessMounted }) => unlessMounted === undefined || !mounts.has(unlessMounted))
       .filter(counts)
+      .map((route) => (route.otherwise && !mounts.has(route.router) ? { ...route, router: route.otherwise } : route))
       .flatMap(belowHolder)
       .flatMap((route) =>
         [...prefixesOf(route.router, 0)].flatMap(([prefix, inherited]) =>

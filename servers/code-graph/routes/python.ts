@@ -70,6 +70,8 @@ function findRoute(site: Site): void {
       ? listed.shift()
       : (optionOf(resolver, values, name === 'add_url_rule' ? 'view_func' : 'endpoint', 'handler') ??
         listed.slice(1).at(-1));
+  // Flask-Admin's `add_view` takes no path.
+  if (name === 'add_view' && !view) return;
   const served = verb || !view ? new Map<string, number[]>() : methodsOfClass(resolver, view);
   const handlers = isDecorator ? [from.node].filter(Boolean) : handlersAt(resolver, view);
   const named = verb ? [verb] : methodsAt(resolver, stated);

@@ -1,4 +1,5 @@
 import { type Expression, Flag, isCompound, isFunction, lastName } from '../facts/facts.ts';
+import { isRouterType } from '../facts/route-calls.ts';
 import { declaredParameters, expand } from '../resolve/calls.ts';
 import { allBasesOf } from '../resolve/members.ts';
 import { enclosingClass, enclosingNode, type Entity } from '../resolve/unit.ts';
@@ -40,6 +41,8 @@ export interface Router extends Pick<Guarded, 'guards'> {
   /** Whether only the callers of a function know what it is. */
   isParameter?: boolean;
   isPart?: boolean;
+  /** Whether a call was seen to make it. A package also has other values, such as a request's cookies. */
+  isMade?: boolean;
   name: string;
 }
 
@@ -110,6 +113,13 @@ function holderKey(call: RouteCall, { from: holder, bound }: Term): string {
   return fieldKey(type, holder);
 }
 
+/** `NestedSimpleRouter(router, 'domains', lookup='domain')` of drf-nested-routers is below one of its parent's items. */
+function nestedPrefix(call: RouteCall, values: Term[], depth: number): string {
+  const [parent, prefix] = positionalOf(values);
+  const lookup = prefixAt(call, optionOf(call.resolver, values, 'lookup')) || 'nested';
+  return joinRoute(routerOf(call, parent, depth + 1)?.own ?? '', `${prefixAt(call, prefix)}/<${lookup}_pk>`);
+}
+
 /** A router that a package's function or a class makes. */
 function madeRouter(call: RouteCall, term: Term, depth: number): Router {
   const { resolver } = call;
@@ -118,6 +128,16 @@ function madeRouter(call: RouteCall, term: Term, depth: number): Router {
   const key = isHeld(term) ? holderKey(call, term) : `${routerKey(term.from)}${JSON.stringify(term.value)}`;
   const [first] = positionalOf(values);
   const isPython = term.from.unit.family === 'python';
+  // A package may add to an application and give it back, as in `websockify(new Koa())`.
+  if (
+    !isPython &&
+    first &&
+    tagOf(first) === 'call' &&
+    isRouterType(lastName(operandsOf(first)[0]!.value)) &&
+    values.length === 1 &&
+    !originOf(call, term).isOwn
+  )
+    return { ...madeRouter(call, first, depth + 1), key };
   const written =
     isPython && /^namespace$/i.test(maker)
       ? (optionOf(resolver, values, 'path') ?? first)
@@ -127,8 +147,9 @@ function madeRouter(call: RouteCall, term: Term, depth: number): Router {
   const outer = isPython && above ? routerOf(call, above, depth + 1)?.key : undefined;
   if (outer) mountOnce(call, { parent: outer, child: key, prefix: '' });
   const guards = guardsAt(call, [optionOf(resolver, values, 'dependencies')]);
+  const own = /^Nested\w*Router$/.test(maker) ? nestedPrefix(call, values, depth) : prefixAt(call, written);
   const isPart = PART.test(maker);
-  return { key, prefix: '', own: prefixAt(call, written), guards, isPart, name: '', ...originOf(call, term) };
+  return { key, prefix: '', own, guards, isPart, isMade: true, name: '', ...originOf(call, term) };
 }
 
 /** What a function of the repository returns. A variable that holds it is a router of its own, with those routes. */
@@ -158,9 +179,9 @@ function calledRouter(call: RouteCall, term: Term, depth: number): Router | unde
     (tagOf(receiver) === 'call' || verbOf(name) || SAME_ROUTER.test(name));
   if (!isChained) return madeRouter(call, term, depth);
   const outer = routerOf(call, receiver, depth + 1);
+  const isObject = typeof first?.value === 'number' && term.from.unit.entities[first.value]!.kind === 'object';
   // Hono's `route` mounts its second argument, and gives the same router.
-  const addsPrefix =
-    name === 'basePath' || (name === 'route' && others.length === 0 && typeof first?.value !== 'number');
+  const addsPrefix = name === 'basePath' || (name === 'route' && others.length === 0 && !isObject);
   return outer && addsPrefix ? { ...outer, prefix: joinRoute(outer.prefix, prefixAt(call, first)) } : outer;
 }
 

@@ -19,8 +19,22 @@ function iteratedBy(resolver: Resolver, variable: Entity): Term | undefined {
 }
 
 interface Loop {
-  variable: Entity;
-  rows: Term[];
+  /** For each turn, what the loop's variables stand for. */
+  turns: [variable: Entity, value: Term][][];
+}
+
+/** A loop that unpacks its rows, as `for router, prefix in rows` does, has no variable for a whole row. */
+function unpackingLoop(resolver: Resolver, { value, line, unit }: Entity, term: Term): Loop | undefined {
+  const row = isCompound(value) && value[0] === 'item' ? value[1] : null;
+  const rows = isCompound(row) && row[0] === 'element' ? rowsOf(resolver, beside(term, row[1])) : undefined;
+  if (!rows?.length) return undefined;
+  const positions = unit.entities.flatMap((one): [Entity, number][] =>
+    one.line === line && isCompound(one.value) && one.value[0] === 'item' ? [[one, one.value[2]]] : [],
+  );
+  const turns = rows.map((cells) =>
+    positions.map(([one, at]): [Entity, Term] => [one, beside(cells, ['item', cells.value, at])]),
+  );
+  return { turns };
 }
 
 /** A loop over a known list, whose variable the term uses and has no value for yet. */
@@ -40,13 +54,15 @@ function loopIn(resolver: Resolver, term: Term, line: number, depth: number): Lo
   const iterated = iteratedBy(resolver, written);
   if (!iterated) {
     const holders = first.kind === 'variable' ? [written] : fields.filter(({ kind }) => kind === 'field');
-    return within(holders.map((one) => ({ value: one.value, from: one, bound })));
+    return (
+      unpackingLoop(resolver, written, term) ?? within(holders.map((one) => ({ value: one.value, from: one, bound })))
+    );
   }
   // `args[args.length - 1]` reads like the variable of a loop.
   if ((declarationOf(resolver, iterated)?.entity.flags ?? 0) & Flag.rest && first.parent?.kind !== 'block')
     return undefined;
   const rows = rowsOf(resolver, { ...iterated, bound });
-  return rows?.length ? { variable: first, rows } : within([{ ...iterated, bound }]);
+  return rows?.length ? { turns: rows.map((row) => [[first, row]]) } : within([{ ...iterated, bound }]);
 }
 
 /**
@@ -56,9 +72,9 @@ function loopIn(resolver: Resolver, term: Term, line: number, depth: number): Lo
 export function callsPerRow(resolver: Resolver, call: Term, line: number, depth = 0): Term[] {
   const loop = depth < MAX_DEPTH ? loopIn(resolver, call, line, 0) : undefined;
   if (!loop) return [call];
-  return loop.rows
-    .flatMap((row) => {
-      const bound = new Map(call.bound).set(loop.variable, row);
+  return loop.turns
+    .flatMap((turn) => {
+      const bound = new Map([...(call.bound ?? []), ...turn]);
       return callsPerRow(resolver, beside({ ...call, bound }, call.value), line, depth + 1);
     })
     .slice(0, MAX_TURNS);

@@ -72,6 +72,9 @@ export function declarationOf(resolver: Resolver, term: Term, depth = 0): Declar
   if (value === null || depth > MAX_DEPTH) return undefined;
   if (!isCompound(value) || value[0] === 'module') return lookedUp(resolver, term);
   if (value[0] !== 'member') return undefined;
+  // A CommonJS file may use its own exports.
+  if (value[1] === 'exports' || (isCompound(value[1]) && value[1][1] === 'module' && value[1][2] === 'exports'))
+    return lookedUp(resolver, beside(term, ['member', 0, value[2]]));
   const owner = settle(resolver, beside(term, value[1]), depth + 1);
   const member = beside(owner, ['member', owner.value, value[2]]);
   const found =

@@ -41,6 +41,8 @@ export interface Route extends Guarded {
   ifMounted?: boolean;
   /** It stands in for routes that other code may spell out, and is dropped if that code mounts this key. */
   unlessMounted?: string;
+  /** The key that stands in for `router` if nothing mounts that. */
+  otherwise?: string;
   /** The versions of the API that it serves. An empty one means all, without a version in the path. */
   versions?: string[];
 }

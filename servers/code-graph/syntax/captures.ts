@@ -95,8 +95,11 @@ function nest(items: Item[], declarations: Declaration[], written: Map<number, n
     } else item.at = declarations.push(declaration) - 1;
     if (kind === 'function') lastIn?.set(scope, item.at);
     if (kind === 'function' || kind === 'class') written.set(item.node.id, item.at);
-    for (const decorator of decorators) decorator.at = item.at;
-    decorators = [];
+    // A lambda among a decorator's arguments is not what it decorates.
+    if (item.start >= (decorators.at(-1)?.node.endIndex ?? 0) || language.name !== 'python') {
+      for (const decorator of decorators) decorator.at = item.at;
+      decorators = [];
+    }
     open.push(item);
   }
 }

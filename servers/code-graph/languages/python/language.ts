@@ -1,5 +1,5 @@
 import type { Node } from 'web-tree-sitter';
-import { type Expression, type Facts, Flag, lastName } from '../../facts/facts.ts';
+import { type Declaration, type Expression, type Facts, Flag, lastName } from '../../facts/facts.ts';
 import { MAX_TABLE_ROWS } from '../../facts/route-calls.ts';
 import {
   call,
@@ -34,11 +34,25 @@ function imports(statement: Node): ImportBinding[] {
   });
 }
 
-const ROUTE_ROW = /^[[(]\s*(?:(?:\w*Route|Mount|web\.\w+)\(|[\w.]*(?:[rR]outer|Controller|bp|[bB]lueprint)\s*,)/;
+const ROUTE_ROW =
+  /^[[(]\s*(?:\(?[\w.]+,\s*["']\/|(?:\w*Route|Mount|web\.\w+)\(|[\w.]*(?:[rR]outer|Controller|bp|[bB]lueprint)\s*,)/;
+
+/** Names in lower case, which may be routers. */
+const NAMES = /^[[(]\s*[a-z][\w.]*,[\w.,\s]*[\])]$/;
 
 /** A list or tuple of routes or routers, which is kept whole. */
 function routeTable(node: Node, read: ReadExpression): Expression | undefined {
-  return ROUTE_ROW.test(node.text) ? ['list', ...parts(node).slice(0, MAX_TABLE_ROWS).map(read)] : undefined;
+  const { text: written } = node;
+  const isLooped = (node.type === 'list' || node.parent?.type === 'for_statement') && NAMES.test(written);
+  return isLooped || ROUTE_ROW.test(written) ? ['list', ...parts(node).slice(0, MAX_TABLE_ROWS).map(read)] : undefined;
+}
+
+/** In `for router, prefix in ROUTERS`, each name is one cell of a row. */
+function describe(variable: Declaration, name: Node, read: ReadExpression): void {
+  const names = name.parent!;
+  const rows = names.parent!.childForFieldName('right')!;
+  if (rows.type === 'list' || /^\w*(?:route|blueprint|resource)\w*$/i.test(rows.text))
+    variable.value = ['item', ['element', read(rows)], parts(names).findIndex(({ id }) => id === name.id)];
 }
 
 const GETTER = /^(?:cached_)?property$|^classproperty$/;
@@ -72,6 +86,7 @@ export const python: Language = {
   crossFile: {
     modules: 'python',
     imports,
+    describe,
     expressions: {
       identifier: name,
       attribute: member('object', 'attribute'),

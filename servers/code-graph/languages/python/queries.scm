@@ -16,6 +16,7 @@
   right: (_)? @value
   (#eq? @_self "self")) @definition.field
 (pattern_list (identifier) @name @definition.variable)
+(for_statement left: (pattern_list (identifier) @name @detail @definition.variable))
 (tuple_pattern (identifier) @name @definition.variable)
 (named_expression name: (_) @name value: (_) @value) @definition.variable
 (for_statement left: (identifier) @name @definition.variable right: (_) @element)

@@ -1,14 +1,36 @@
-// Fastify's autoload registers each file of a folder as a plugin, below the path of its subfolder.
-import { folderOf, resolvePath } from '../../discovery/paths.ts';
+// Routers and plugins that are loaded from a folder.
+import { baseName, folderOf, resolvePath } from '../../discovery/paths.ts';
 import { textOf } from '../../facts/facts.ts';
+import type { Resolver } from '../../resolve/values.ts';
+import type { FileEntry } from '../../store/catalog.ts';
 import { textAt } from '../paths.ts';
-import { beside, declarationOf, operandsOf, optionOf, settle, type Term } from '../terms.ts';
-import type { RouteCall } from '../types.ts';
+import { beside, declarationOf, operandsOf, optionOf, settle, tagOf, type Term } from '../terms.ts';
+import { COMPUTED, type RouteCall } from '../types.ts';
 
 const INDEX = /\/index\.[cm]?[jt]s$/;
 const NOT_A_PLUGIN = /(?:\.d|auto_?hooks)\.[cm]?[jt]s$/i;
 
-/** The plugins that a call of `register` loads, each with its prefix. */
+function moduleOf({ project }: Resolver, file: FileEntry): Term {
+  return { value: ['module', `./${baseName(file.path)}`], from: project.unit(file).file };
+}
+
+/** The modules that a `require` with a computed name loads. If the name is not known, they are all in its folder. */
+export function requiredBy(resolver: Resolver, written: Term): Term[] | undefined {
+  const term = settle(resolver, written);
+  const [callee, name] = tagOf(term) === 'call' ? operandsOf(term) : [];
+  if (callee?.value !== 'require' || !name) return undefined;
+  // A computed start is taken for `__dirname`.
+  const path = textAt(resolver, name).replace(/^…\//, './');
+  if (!path.includes(COMPUTED)) return [beside(term, ['module', path])];
+  const [, folder] = /^(\.[^…]*)\/…[^/]*$/.exec(path) ?? [];
+  if (folder === undefined) return undefined;
+  const { unit } = term.from;
+  const root = resolvePath(folderOf(unit.path), folder);
+  const files = resolver.project.filesUnder(root).filter((file) => folderOf(file.path) === root && file.id !== unit.id);
+  return files.map((file) => moduleOf(resolver, file));
+}
+
+/** The plugins that Fastify's autoload registers, each with the prefix that its subfolder gives. */
 export function autoloaded({ resolver }: RouteCall, plugin: Term, options: Term[]): [plugin: Term, prefix: string][] {
   const loader = resolver.dereference(resolver.evaluate(plugin.value, plugin.from, 'value'));
   const written = loader?.is === 'external' && /fastify.autoload/.test(loader.package ?? '');
@@ -24,8 +46,7 @@ export function autoloaded({ resolver }: RouteCall, plugin: Term, options: Term[
   return files
     .filter(({ path }) => INDEX.test(path) || !indexed.has(folderOf(path)))
     .map((file) => {
-      const { file: from } = resolver.project.unit(file);
-      const module: Term = { value: ['module', `./${file.path.split('/').at(-1)!}`], from };
+      const module = moduleOf(resolver, file);
       const stated = declarationOf(resolver, beside(module, ['member', module.value, 'autoPrefix']));
       const folder = folderOf(file.path).slice(root.length).replaceAll('/_', '/:');
       return [module, stated ? textAt(resolver, stated) : folder];

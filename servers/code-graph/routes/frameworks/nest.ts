@@ -1,3 +1,4 @@
+import { foldersAbove, inFolder } from '../../discovery/paths.ts';
 import { type Expression, isCompound, lastName, type Reference } from '../../facts/facts.ts';
 import type { Entity } from '../../resolve/unit.ts';
 import { constantText, itemsOf, option, receiverOf, verbOf } from '../arguments.ts';
@@ -5,15 +6,29 @@ import { addGuards, guardsOf } from '../guards.ts';
 import { pathAt, prefixAt } from '../paths.ts';
 import { routerKey } from '../routers.ts';
 import { oneOrMany, optionOf, settle } from '../terms.ts';
-import { ANY_METHOD, COMPUTED, joinRoute, type RouteCall } from '../types.ts';
+import { ANY_METHOD, COMPUTED, joinRoute, type Mount, type RouteCall } from '../types.ts';
 import { lineageOf } from './lineage.ts';
 
 const NEST = 'nestjs';
+/** The keys for the controllers outside any application, and for the prefixes that are set outside any. */
+const ANY_APPLICATION = `${NEST}:any`;
+const SHARED = `${NEST}:shared`;
 const MAX_DEPTH = 6;
 /** routing-controllers, tsoa and Inversify mark their controllers in the same way. */
 const CONTROLLER = /^(?:(?:Json|Rest|Api)?Controller|controller|Route)$/;
 const GUARDS = /^Use(?:Guard|Interceptor|Pipe)s$/;
 const GLOBAL_GUARDS = /^useGlobal(?:Guard|Interceptor|Pipe)s$/;
+
+/** A repository may have several applications, each a folder with a `main` file and with its own prefix. */
+function applicationKey({ resolver, from }: RouteCall): string | undefined {
+  const root = foldersAbove(from.unit.path).find((folder) => resolver.project.file(inFolder(folder, 'main.ts')));
+  return root === undefined ? undefined : `${NEST} ${root}`;
+}
+
+function mountApplication(call: RouteCall, mount: Omit<Mount, 'parent' | 'child'>): void {
+  for (const child of [applicationKey(call) ?? SHARED, ANY_APPLICATION])
+    call.routing.mounts.push({ ...mount, parent: '', child });
+}
 
 function versionsIn(call: RouteCall, value: Expression): string[] {
   return itemsOf(value).map((item) =>
@@ -49,7 +64,8 @@ function findRoute(call: RouteCall): void {
   );
   const route = {
     framework: NEST,
-    router: NEST,
+    router: applicationKey(call) ?? ANY_APPLICATION,
+    otherwise: SHARED,
     holder: controller ? routerKey(from.parent) : baseKey(from.parent),
     ifMounted: !controller,
     method,
@@ -120,22 +136,22 @@ function mountModules(call: RouteCall, tree: Expression, from: Entity, prefix = 
 }
 
 function findGlobalPrefix(call: RouteCall, [prefix, ...options]: Expression[]): void {
-  const { from, routing } = call;
+  const { from } = call;
   const except = itemsOf(option(options, from, 'exclude')).flatMap(
     (item) => constantText(call, option([item], from, 'path') ?? item, from) ?? [],
   );
-  routing.mounts.push({ parent: '', child: NEST, prefix: prefixAt(call, { value: prefix ?? null, from }), except });
+  mountApplication(call, { prefix: prefixAt(call, { value: prefix ?? null, from }), except });
 }
 
 /** Only versioning by URI, which is the default, changes paths. */
 function findVersioning(call: RouteCall, options: Expression[]): void {
-  const { from, routing } = call;
+  const { from } = call;
   if ((lastName(option(options, from, 'type')) ?? 'URI') !== 'URI') return;
   const versioning = {
     prefix: constantText(call, option(options, from, 'prefix'), from) ?? 'v',
     defaults: versionsIn(call, option(options, from, 'defaultVersion')),
   };
-  routing.mounts.push({ parent: '', child: NEST, prefix: '', byDefault: true, versioning });
+  mountApplication(call, { prefix: '', byDefault: true, versioning });
 }
 
 /** Returns whether the call is a decorator or one of NestJS's settings, and so no other framework's. */

@@ -8,6 +8,7 @@ const PATTERN = /(?:^|\.)(?:path|re_path|url)$/;
 const TRANSLATION = /^(?:_|u?gettext(?:_lazy)?)$/;
 const COLLECTION =
   /^(?:list|tuple|list_splat|binary_operator|expression_list|(?:parenthesized|conditional)_expression|list_comprehension)$/;
+const ACTION = /@(?:[\w.]+\.)?action\([^)]*\b(?:detail|methods)\b|@action\(/;
 const MAX_DEPTH = 64;
 
 function calleeOf(node: Node | undefined): string {
@@ -86,13 +87,12 @@ function readPatterns(source: Source): Statement[] {
 
 /** `action METHOD METHODS PATH` for each `@action` of a Django REST framework view set, and each `@name.mapping.verb`. */
 function readActions(source: Source): Statement[] {
-  if (!source.text.includes('@action(')) return [];
+  if (!source.text.includes('action(') || !ACTION.test(source.text)) return [];
   const paths = new Map<string, string>();
   return source.root.descendantsOfType('decorator').flatMap((decorator) => {
     const { text } = decorator;
     const [, action, verb] = /^@(\w+)\.mapping\.(\w+)/.exec(text) ?? [];
-    const method =
-      (text.startsWith('@action(') || paths.has(action ?? '')) && decorator.parent!.childForFieldName('definition');
+    const method = (ACTION.test(text) || paths.has(action ?? '')) && decorator.parent!.childForFieldName('definition');
     if (!method) return [];
     const listed = verb ?? /\bmethods\s*=\s*[[(]([^\])]*)/.exec(text)?.[1] ?? 'get';
     const methods = listed.toUpperCase().match(/\b(?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)\b/g) ?? [];

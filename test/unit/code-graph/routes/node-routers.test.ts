@@ -195,3 +195,54 @@ test('Remix, React Router and Astro', async () => {
     { 'listed/app/routes.ts': 'export default flatRoutes();' },
   ]);
 });
+
+test('routers that are assigned late, cast, kept in an object, or required by a computed name', async () => {
+  const part = (path) => `const r = require('express').Router(); r.get('${path}', () => 1); module.exports = r;`;
+  const files = {
+    'app.js': `const express = require('express'); const app = express();
+let late; late = express.Router(); late.get('/a', () => 1); app.use('/late', late);
+const table = { '/table': require('./own').router };
+Object.entries(table).forEach(([path, router]) => app.use(path, router));
+['one'].forEach((name) => app.use(\`/\${name}\`, require(\`./named/\${name}\`)));
+list().forEach((file) => app.use('/found', require('./found/' + file)));
+app.use('/cast', require('./cast').default);`,
+    'own.js': "exports.router = require('express').Router(); exports.router.get('/b', () => 1);",
+    'named/one.js': part('/c'),
+    'found/two.js': part('/d'),
+    'cast.ts':
+      "import { Router } from 'express'; const r = Router(); r.get('/e', () => 1); export default r as Router;",
+  };
+  expect(await names(files)).toEqual(['GET /cast/e', 'GET /found/d', 'GET /late/a', 'GET /one/c', 'GET /table/b']);
+  await expectSameAfter(await indexed(files), files, [{ 'found/three.js': part('/f') }]);
+});
+
+test("other values of a framework's package declare no routes", async () => {
+  expect(
+    await names({
+      'app.ts': `import { Context } from 'hono';
+function save(c: Context) { c.env.KV.put(key(), value); c.env.KV.get('key', 'json'); }`,
+    }),
+  ).toEqual([]);
+});
+
+test('a wrapper that runs the handler from a function of its own', async () => {
+  const repository = await indexed({
+    'app.js': `const router = require('express').Router(); function list() {}
+function route(method, path, handler) { router[method](path, (request) => handler(request)); }
+route('get', '/a', list);`,
+  });
+  expect(routes(repository)).toEqual(['GET /a > list']);
+});
+
+test('each NestJS application of a repository has its own global prefix', async () => {
+  const controller = (name) => `@Controller('${name}') class Own { @Get() all() {} }`;
+  const files = {
+    'a/main.ts': "function start(app) { app.setGlobalPrefix('api'); }",
+    'a/own.ts': controller('a'),
+    'b/main.ts': '',
+    'b/own.ts': controller('b'),
+    'library/own.ts': controller('library'),
+  };
+  expect(await names(files)).toEqual(['GET /api/a', 'GET /api/library', 'GET /b']);
+  await expectSameAfter(await indexed(files), files, [{ 'library/main.ts': '' }]);
+});

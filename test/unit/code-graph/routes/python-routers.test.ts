@@ -109,3 +109,38 @@ app = tornado.web.Application([(r"/tornado/([0-9]+)", Main), ("/etc", Other)])`,
     'PUT /star/users/{id} > one',
   ]);
 });
+
+test('a loop that unpacks its rows, and a lambda in a decorator', async () => {
+  const repository = await indexed({
+    'app.py': `from fastapi import APIRouter, FastAPI
+app = FastAPI()
+cats = APIRouter()
+dogs = APIRouter()
+@cats.get("/a")
+@limiter.limit(lambda: "1/s")
+def a(): pass
+@dogs.get("/b")
+def b(): pass
+for router, prefix in [(cats, "/cats"), (dogs, "/dogs")]:
+    app.include_router(router, prefix=prefix)`,
+  });
+  expect(routes(repository)).toEqual(['GET /cats/a > a', 'GET /dogs/b > b']);
+});
+
+test('Django REST framework: a nested router', async () => {
+  const repository = await indexed({
+    'urls.py': `from rest_framework import decorators, viewsets
+from rest_framework_nested import routers
+class Servers(viewsets.GenericViewSet):
+    def list(self, request): pass
+    @decorators.action(detail=False)
+    def up(self, request): pass
+top = routers.SimpleRouter()
+nested = routers.NestedSimpleRouter(top, "domains", lookup="domain")
+nested.register("servers", Servers)`,
+  });
+  expect(routes(repository)).toEqual([
+    'GET /domains/<domain_pk>/servers/ > Servers.list',
+    'GET /domains/<domain_pk>/servers/up/ > Servers.up',
+  ]);
+});
