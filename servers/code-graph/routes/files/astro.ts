@@ -9,7 +9,7 @@ import {
   scriptsAt,
   urlOf,
   withoutIndex,
-} from './file-routes.ts';
+} from '../files/file-routes.ts';
 
 const PAGE = /^src\/pages\/(.*)\.(astro|m?[jt]s)$/;
 
