@@ -3,7 +3,8 @@ import { Flag, isFunction, lastName } from '../../facts/facts.ts';
 import { signaturesOf } from '../../resolve/calls.ts';
 import type { Entity } from '../../resolve/unit.ts';
 import { instance } from '../../resolve/values.ts';
-import { callRouter, isRouterMethod, isVerb, served } from './routers.ts';
+import { callBeego } from './beego.ts';
+import { callRouter, isRouterMethod, isVerb, mountServed, served } from './routers.ts';
 import { isRouterType, methodsOf, plainRouter, type Recorder, ROUTER_PACKAGE, type Site } from './routing.ts';
 import { callStandard } from './standard.ts';
 import { stepsOf } from './steps.ts';
@@ -68,8 +69,8 @@ function callFunction(call: Call, callee: Entity): Value {
     );
 
   // A function may return its router inside middleware.
-  const inner = returned.router || values.some((one) => served(one)) ? undefined : served(returned);
-  let router = inner?.stripped.length === 0 ? inner.child.router : (returned.router ?? adapted);
+  const inner = returned.router || values.some((one) => served(recorder, one)) ? undefined : served(recorder, returned);
+  let router = (inner?.stripped.length === 0 && inner.child.router) || (returned.router ?? adapted);
   if (router && !router.prefix && recorder.made.includes(router.key, madeBefore) && !recorder.mounted.has(router.key))
     router = ownCopy(call, callee, router);
   const { text, items, fields, open, given, holder, key, setMethods } = returned;
@@ -121,6 +122,7 @@ function embedded({ recorder, member }: Call, receiver: Value, made: string): Va
 function callRouterPackage(call: Call, name: string, made: string): Value | undefined {
   const { recorder, site, values, result } = call;
   const [first, ...rest] = values;
+  if (made.includes('beego')) return callBeego(recorder, site, name, result);
   if (made === 'net/http' && name !== 'NewServeMux')
     return /^Handle(?:Func)?$/.test(name) ? asMethod(call, { ...result, key: 'go http' }, name, made) : undefined;
   // These are functions because Go's methods cannot be generic: `huma.Get(api, "/users", list)`.
@@ -144,6 +146,9 @@ function callOutside(
   const isRouters = made !== undefined && ROUTER_PACKAGE.test(made);
   if (isRouters && /^(?:Register|AddRoutes?)$/.test(name) && values[0])
     declareStructs(recorder, site, receiver ?? values[0], values, made);
+  // A handler may pass a request on itself: `http.StripPrefix("/api", api).ServeHTTP(w, r)`.
+  if (name === 'ServeHTTP' && served(recorder, receiver)?.stripped.length)
+    mountServed(recorder, site, plainRouter('go'), receiver);
   if (!receiver)
     return isRouters ? callRouterPackage(call, name, made) : callStandard(made ? `${made}.${name}` : name, result);
   return isRouterMethod(name)

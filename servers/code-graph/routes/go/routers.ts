@@ -47,12 +47,25 @@ export function isVerb(name: string): boolean {
 }
 
 /** The router that a handler such as `http.StripPrefix("/api", auth(api))` passes requests to, and the prefix it takes off. */
-export function served(value: Value | undefined, depth = 0): { child: Value; stripped: Value[] } | undefined {
-  if (!value || value.router) return value && { child: value, stripped: [] };
+export function served(
+  recorder: Recorder,
+  value: Value | undefined,
+  depth = 0,
+): { child: Value; stripped: Value[] } | undefined {
+  if (!value || recorder.holdsRouter(value)) return value && { child: value, stripped: [] };
   const values = depth < MAX_WRAPPERS ? (value.arguments ?? []) : [];
-  const inner = values.map((one) => served(one, depth + 1)).find(Boolean);
+  const inner = values.map((one) => served(recorder, one, depth + 1)).find(Boolean);
   if (lastName(value.callee?.expression ?? null) !== 'StripPrefix' || !values[1]) return inner;
   return inner && { child: inner.child, stripped: [values[0]!, ...inner.stripped] };
+}
+
+/** Mounts the router behind a handler, if there is one. It sees the whole path, but for what is stripped. */
+export function mountServed(recorder: Recorder, site: Site, outer: Router, handler: Value | undefined): boolean {
+  const inner = served(recorder, handler);
+  if (!inner || recorder.isOrHolds(inner.child, outer)) return false;
+  const end = { expression: null, from: inner.child.from, text: '' };
+  recorder.mountValue(site, { ...outer, prefix: '' }, inner.child, joined(end, [...inner.stripped, end], '/'));
+  return true;
 }
 
 /** Loggers and HTTP clients have methods of the same names, as in `slog.Any("error", err)` and `client.Get(url)`. */
@@ -97,13 +110,8 @@ function declareRoute(call: RouterCall, router: Router): Value | undefined {
   if (!isRoute(call, path!, hasHandler)) return undefined;
   // A wrapper around the handler, as in `auth(handler)`, is a guard too.
   const guards = guardsIn(resolver, rest);
-  const inner = served(handler);
-  if (inner && inner.child.router!.key !== router.key) {
-    // The inner router sees the whole path, but for what is stripped.
-    const outer = { ...router, prefix: '', guards: [...router.guards, ...guards] };
-    recorder.mountValue(site, outer, inner.child, joined(result, [...inner.stripped, { ...result, text: '' }], '/'));
+  if (!verb && mountServed(recorder, site, { ...router, guards: [...router.guards, ...guards] }, handler))
     return result;
-  }
   const methods = verb ?? (hasMethod ? [first!] : (router.methods ?? []));
   const route: Declared = { site, router, methods, path: path!, handlers, guards, isWrapper };
   recorder.declare(route);
@@ -166,6 +174,6 @@ export function callRouter(call: RouterCall): Value | undefined {
   }
   if (name === 'Use' || name === 'Pre') use(call, router);
   else if (name === 'Mount' && values[1])
-    recorder.mountValue(site, router, served(values[1])?.child ?? values[1], values[0]);
+    recorder.mountValue(site, router, served(recorder, values[1])?.child ?? values[1], values[0]);
   return same;
 }

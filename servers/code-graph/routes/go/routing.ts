@@ -5,7 +5,7 @@
 import { Flag, lastName } from '../../facts/facts.ts';
 import { declaredParameters } from '../../resolve/calls.ts';
 import type { Entity } from '../../resolve/unit.ts';
-import type { Resolver } from '../../resolve/values.ts';
+import { instance, type Resolver } from '../../resolve/values.ts';
 import { ANY_METHOD, COMPUTED, joinRoute, type Mount, type Route, type Routing } from '../types.ts';
 import {
   entityOf,
@@ -20,7 +20,7 @@ import {
 } from './values.ts';
 
 export const ROUTER_PACKAGE =
-  /^net\/http$|gin-gonic|labstack\/echo|go-chi|gofiber|mux|route|hertz|huma|fuego|iris|macaron|flamego|goji|pocketbase|zeromicro/;
+  /^net\/http$|gin-gonic|labstack\/echo|go-chi|gofiber|mux|route|hertz|huma|fuego|iris|macaron|flamego|goji|pocketbase|zeromicro|beego/;
 const ROUTER_TYPE = /(?:Router|Routes|Group|Mux|Engine|Echo|App|API|Party)$/;
 const METHOD =
   /^(?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS|CONNECT|TRACE|PROP[A-Z]+|MKCOL|COPY|MOVE|(?:UN)?LOCK|REPORT)$/;
@@ -105,6 +105,24 @@ export class Recorder {
     return (router ?? receiver?.router) !== undefined || declarations.some((one) => one && isRouterType(one));
   }
 
+  /** Whether a handler is a router, or a struct that embeds one or passes its requests to one. */
+  holdsRouter(value: Value): boolean {
+    if (value.router || (value.holder && isRouterType(value.holder) && !typeOf(this.resolver, value))) return true;
+    const type = value.text === undefined ? typeOf(this.resolver, value) : undefined;
+    if (type?.kind !== 'class') return false;
+    this.resolver.project.dependOn(type);
+    const serves = this.resolver.member(instance(type), 'ServeHTTP', 'callee', type) !== undefined;
+    const holds = type.bases?.some(({ target }) => /(?:Router|Mux|Engine|Echo)$/.test(lastName(target) ?? ''));
+    return holds || (serves && [...(value.fields?.values() ?? [])].some(({ router }) => router));
+  }
+
+  /** A handler may be given the router that it is on, to send a request through it again. */
+  isOrHolds(value: Value, { key }: Router): boolean {
+    const type = typeOf(this.resolver, value);
+    if (type && key.startsWith(`${keyOf(type)}/`)) return true;
+    return [value, ...(value.fields?.values() ?? [])].some((one) => this.routerOf(one).key === key);
+  }
+
   owns({ isCalled }: Site, ...values: Origin[]): boolean {
     const { open, given } = originOf(values);
     return !isCalled || (given === true && !open);
@@ -141,8 +159,9 @@ export class Recorder {
     const type = child.router ? undefined : typeOf(resolver, child);
     const key = child.router?.key ?? child.key ?? '';
     this.mounted.add(key);
-    const origins = path ? [path, child] : [child];
-    if (child.open || (path?.open && child.given) || !this.owns(site, ...origins)) return;
+    // A field is the same for every caller, even that of a parameter.
+    const origin: Origin = child.holder?.kind === 'field' ? {} : child;
+    if (origin.open || (path?.open && origin.given) || !this.owns(site, origin, path ?? {})) return;
     if (!this.mayMount(type ?? (child.callee && entityOf(resolver, child.callee)) ?? this.root)) return;
     const router = this.below({ ...site, callers: [] }, parent, path, []);
     if (type?.kind === 'class') this.mount(site, router, contentsKey(keyOf(type)));

@@ -92,7 +92,8 @@ export function isPackage({ expression, holder }: Value): boolean {
 /** Whether a handler is a parameter, or is made from one. */
 export function isPassedIn(value: Value | undefined, depth = 0): boolean {
   if (!value || depth > MAX_WRAPPERS) return false;
-  return value.open === true || (value.arguments ?? []).some((inner) => isPassedIn(inner, depth + 1));
+  const made = value.callee?.receiver?.callee ? [value.callee.receiver] : [];
+  return value.open === true || [...made, ...(value.arguments ?? [])].some((inner) => isPassedIn(inner, depth + 1));
 }
 
 export function originOf(values: readonly Origin[]): Origin {
@@ -116,7 +117,9 @@ export function resolved(resolver: Resolver, { expression, from, receiver }: Val
   // The caller's own expression may tell which type stands behind an interface.
   const name = receiver?.given ? lastName(expression) : undefined;
   const own = name && resolver.member(resolved(resolver, receiver!), name, 'callee', from);
-  return own || resolver.evaluate(expression, from, 'callee');
+  const found = own || resolver.evaluate(expression, from, 'callee');
+  // A call stands for the first of its results.
+  return found?.is === 'tuple' ? found.items[0] : found;
 }
 
 export function entityOf(resolver: Resolver, value: Value): Entity | undefined {

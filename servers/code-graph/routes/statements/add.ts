@@ -6,6 +6,7 @@ import { append } from '../../resolve/unit.ts';
 import { expressionReader } from '../../syntax/expressions.ts';
 import { readJvm } from '../jvm/read.ts';
 import { addGoSteps } from './go.ts';
+import { addRustPaths } from './rust-syntax.ts';
 import { readRustRoutes } from './rust.ts';
 import { readDjango } from './django.ts';
 import { readSwift } from '../swift/read.ts';
@@ -37,6 +38,7 @@ const READERS: Record<string, ((source: Source) => Statement[]) | undefined> = {
 /** Adds a file's route statements to its facts. */
 export function addStatements(facts: Facts, language: Language, root: Node, path: string, text: string): void {
   if (language.name === 'go') return addGoSteps(facts, root, path, expressionReader(language, new Map()));
+  if (language.name === 'rust') addRustPaths(facts, root);
   const reader = READERS[language.name];
   if (!reader) return;
   if (language.name === 'php') addRouteAnnotations(facts, text);

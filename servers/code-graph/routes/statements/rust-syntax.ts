@@ -1,6 +1,6 @@
 // The parts of Rust's syntax that routes are written in: calls, strings, attributes and the tokens of macros.
 import type { Node } from 'web-tree-sitter';
-import { type Expression, isCompound, template } from '../../facts/facts.ts';
+import { type Expression, type Facts, isCompound, template } from '../../facts/facts.ts';
 import { attach, parts } from '../../syntax/expressions.ts';
 import { withoutQuotes } from '../../syntax/strings.ts';
 import { SETTING } from '../types.ts';
@@ -9,6 +9,8 @@ import type { Link } from './statement.ts';
 const ABOVE_ITEM = /^attribute_item$|_comment$/;
 const KEEPS_TEXT = /^(?:to_string|to_owned|into|as_str|as_ref|clone|concat)$/;
 const MAX_DEPTH = 8;
+const NAMED_PATH =
+  /\bfn (\w*(?:path|prefix|route|base|scope)\w*)\(\) -> (?:String|&'static str)|\bconst (\w+): &(?:'static )?str =\s*(?:\w+::)*(?:concat|formatcp)/g;
 
 export function calleeOf(call: Node): Node | null {
   const callee = call.type === 'call_expression' ? call.childForFieldName('function') : null;
@@ -75,6 +77,8 @@ export class PathReader {
     if (type === 'binary_expression' || type === 'array_expression') return template(parts(node).map(inner));
     if (type === 'macro_invocation') return this.formatted(node, depth);
     if (type === 'call_expression' && text.startsWith('String::from(')) return inner(node.lastChild!.firstNamedChild);
+    // `addRustPaths` gives a function that returns a path that value.
+    if (/^[\w:]+\(\)$/.test(text)) return itemPath(text.slice(0, -2));
     return this.token(text, depth);
   }
 
@@ -101,5 +105,16 @@ export class PathReader {
         return this.token(name ? (named ?? name) : (rest.shift() ?? ''), depth);
       }),
     );
+  }
+}
+
+/** Gives a value to the functions that only return a path, and to the constants that a macro joins. */
+export function addRustPaths({ declarations }: Facts, root: Node): void {
+  for (const { index, 1: returned, 2: constant } of root.text.matchAll(NAMED_PATH)) {
+    const item = root.descendantForIndex(root.startIndex + index)?.parent;
+    const line = (item?.startPosition.row ?? -1) + 1;
+    const declaration = declarations.find((one) => one.line === line && one.name === (returned ?? constant));
+    const [value, more] = returned ? parts(item?.childForFieldName('body')) : [item?.childForFieldName('value')];
+    if (declaration && value && !more) declaration.value = new PathReader().path(value);
   }
 }

@@ -352,3 +352,44 @@ func setUp(a *App, r Registrar) {
     'PUT /flags > add',
   ]);
 });
+
+test('a router in a field or an embedding struct is mounted by a method, or by a handler that strips a prefix', async () => {
+  const source = `type Server struct { root *http.ServeMux; api *http.ServeMux; tags *Tags }
+type Tags struct { *http.ServeMux }
+type Notes struct { *http.ServeMux }
+func newTags() *Tags { t := &Tags{http.NewServeMux()}; t.HandleFunc("GET /tags", list); t.Handle("GET /old", renamed(t, add)); return t }
+func newNotes() (*Notes, error) { n := Notes{ServeMux: http.NewServeMux()}; n.HandleFunc("GET /notes", list); return &n, nil }
+func (s *Server) users() { s.api.HandleFunc("GET /users", list) }
+func (s *Server) setUp() {
+	s.root.Handle("/v1/", http.StripPrefix("/v1", s.api))
+	notes, _ := newNotes()
+	s.root.Handle("/v2/", http.StripPrefix("/v2", logged(notes)))
+}
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { http.StripPrefix("/v3", s.tags).ServeHTTP(w, r) }`;
+  expect(await routesOf('', source)).toEqual([
+    'GET /v1/users > list',
+    'GET /v2/notes > list',
+    'GET /v3/old > add',
+    'GET /v3/tags > list',
+  ]);
+});
+
+test('Beego maps methods to those of a controller, in namespaces', async () => {
+  const source = `type Users struct { web.Controller }
+func (c *Users) Get() {}
+func (c *Users) Save() {}
+func init() {
+	web.Router("/me", &Users{})
+	web.AddNamespace(web.NewNamespace("/v1",
+		web.NSNamespace("/users", web.NSRouter("/:id", &Users{}, "put,post:Save;*:Get")),
+		web.NSGet("/ping", list),
+	))
+}`;
+  expect(await routesOf('"github.com/beego/beego/v2/server/web"', source)).toEqual([
+    'ANY /v1/users/:id > Users.Get',
+    'GET /me > Users.Get',
+    'GET /v1/ping > list',
+    'POST /v1/users/:id > Users.Save',
+    'PUT /v1/users/:id > Users.Save',
+  ]);
+});

@@ -139,16 +139,19 @@ pub fn all() -> Vec<rocket::Route> { let mut all = routes![list]; all.extend(wri
 test('Axum reads paths and methods through variables, and marks what is computed', async () => {
   const source = `use axum::{routing::get, Router};
 static V1: &str = "/v1";
+const OLD: &str = concat!("/v", "0");
+fn base_path() -> String { format!("{OLD}/api") }
 fn list() {} fn add() {}
 fn app() -> Router {
     let path = format!("{}/users/{{id}}", V1);
     let methods = get(list).merge(post(add));
     let inner = Router::new().route(&path, methods).route("/service", proxy());
     let inner = if logs { inner.layer(trace()) } else { inner };
-    Router::new().nest(&self.config.root, inner).nest(tenant(), Router::new().route("/a", get(list)))
+    Router::new().nest(&self.config.root, inner).route(&base_path(), get(add)).nest(tenant(), Router::new().route("/a", get(list)))
 }`;
   expect(routes(await indexed({ 'main.rs': source }))).toEqual([
     'ANY /service',
+    'GET /v0/api > add',
     'GET /v1/users/{id} > list',
     'GET /…/a > list',
     'POST /v1/users/{id} > add',
