@@ -16,7 +16,7 @@ const FINDERS: Record<string, ((call: RouteCall) => void) | undefined> = {
 
 /** The modules through which an application declares routes that are not read. */
 const UNREAD =
-  /^(?:@adonisjs\/core\/services\/router|@ioc:Adonis\/Core\/Route|@feathersjs\/feathers|@loopback\/rest|@ts-rest\/core|@orpc\/server|@solidjs\/start\/router|@tanstack\/react-start|express-openapi|pyramid\.config|cherrypy|connexion|flask_appbuilder|flask_classful|twisted\.web\.resource)$/;
+  /^(?:@adonisjs\/core\/services\/router|@ioc:Adonis\/Core\/Route|@feathersjs\/feathers|@loopback\/rest|@ts-rest\/core|@orpc\/server|@solidjs\/start\/router|@tanstack\/react-start|express-openapi|pyramid\.config|cherrypy|connexion|flask_appbuilder|flask_classful|twisted\.web\.resource|github\.com\/(?:gogf\/gf\S*\/ghttp|revel\/revel|emicklei\/go-restful\S*))$/;
 /** Imports are at the top of a file. */
 const MAX_IMPORTS = 64;
 
@@ -52,7 +52,7 @@ export function findRouting(resolver: Resolver, unit: Unit, uses: Reference[]): 
     if (keepsArguments(name) || (unit.family === 'javascript' && use.arguments))
       resolver.project.tracker.attempt(() => find(call));
   }
-  if (find) noteUnread(unit, routing);
+  if (find || unit.family === 'go') noteUnread(unit, routing);
   findFrameworkRoutes({ resolver, unit, uses, decoratorsOf, routing });
   return Object.values(routing).some((entries: unknown[]) => entries.length > 0) ? routing : undefined;
 }

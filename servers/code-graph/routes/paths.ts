@@ -4,13 +4,11 @@ import { FORMATS, formatted } from '../requests/urls.ts';
 import type { Resolver } from '../resolve/values.ts';
 import { constantText, handlersOf, methodsIn, receiverOf, verbOf } from './arguments.ts';
 import { beside, declarationOf, oneOrMany, operandsOf, resultOf, rowsOf, settle, tagOf, type Term } from './terms.ts';
-import { ANY_METHOD, COMPUTED, joinRoute, type RouteCall } from './types.ts';
+import { ANY_METHOD, COMPUTED, joinRoute, type RouteCall, SETTING_NAME } from './types.ts';
 
 const MAX_DEPTH = 8;
 /** Stands for a value from the environment or the configuration. */
 const SETTING = '\0';
-const SETTING_NAME =
-  /^(?:get)?env|config|^conf$|^cfg$|settings|^base$|base_?(?:ur[li]|path|href)|root_?(?:path|url)|web_?root|sub_?(?:path|folder|dir)|(?:context|relative)_?path/i;
 /** Methods of a string that leave a path as it is, but for its case or these slashes. */
 const KEEPS_TEXT = /^(?:[lr]?strip|trim|toString|to(?:Lower|Upper)Case|lower|upper)$/;
 const STRIPPED: Record<string, RegExp | undefined> = { strip: /^\/|\/$/g, lstrip: /^\//, rstrip: /\/$/ };

@@ -33,6 +33,8 @@ export interface Route extends Guarded {
   line: number;
   /** Node ids. */
   handlers: number[];
+  /** A test declares it, even if its file is not all tests. */
+  isTest?: boolean;
   /** For an operation that a schema declares, the key by which code implements it. */
   operation?: string;
   /** The key of its class, where that is mounted apart: those prefixes come after the router's and the version. */
@@ -123,8 +125,8 @@ export const ANY_METHOD = 'ANY';
 export const COMPUTED = '…';
 
 /** The names of a setting. A prefix from one says where an application is deployed, and is no part of its routes. */
-export const SETTING =
-  /conf(?:ig|\b)|cfg|setting|getenv|env::var|viper|(?:base|root|sub|context)_?(?:path|ur[il])|webroot/i;
+export const SETTING_NAME =
+  /^(?:get)?env|config|^conf$|^cfg$|settings?|^viper$|^base$|base_?(?:ur[li]|path|href)|root_?(?:path|url)|web_?root|sub_?(?:path|url|folder|dir)|(?:context|relative)_?path/i;
 
 export function joinRoute(prefix: string, path: string): string {
   return prefix && path ? `${prefix.replace(/\/$/, '')}/${path.replace(/^\//, '')}` : prefix || path;

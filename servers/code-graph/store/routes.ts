@@ -65,12 +65,12 @@ function requestEdges(files: RoutedFile[]): Map<number, EdgeRow[]> {
   const links = linkRequests(
     files.flatMap(({ path, requests }) => requests.map((request) => ({ ...request, file: path }))),
     files.flatMap(({ path, test, first, routes }) =>
-      routes.map(({ name, framework }, slot) => ({
+      routes.map(({ name, framework, isTest = false }, slot) => ({
         id: first + slot,
         name,
         framework,
         file: path,
-        isTest: test === 1,
+        isTest: isTest || test === 1,
       })),
     ),
   );
@@ -99,14 +99,14 @@ export function writeRoutes(database: Database): void {
   const rows = database
     .prepare(
       `SELECT file_id AS id, own.file AS path, own.test, entries,
-         (SELECT json_group_array(name ORDER BY id) FROM nodes WHERE id ${range}) AS names,
+         (SELECT json_group_array(json_array(name, test) ORDER BY id) FROM nodes WHERE id ${range}) AS names,
          (SELECT json_group_array(json_array(source, type, target, origin, resolution, line, more_lines))
           FROM edges WHERE target ${range}) AS edges
        FROM routing CROSS JOIN nodes own ON own.id = file_id * ${SLOTS_PER_FILE}`,
     )
     .all() as Row[];
   const addNode = database.prepare(
-    `INSERT INTO nodes SELECT :id, 'route', :name, :name, file, :line, :line, language, id, 1, test, :framework
+    `INSERT INTO nodes SELECT :id, 'route', :name, :name, file, :line, :line, language, id, 1, :test, :framework
      FROM nodes WHERE id = :file`,
   );
   const addEdge = database.prepare('INSERT INTO edges VALUES (?, ?, ?, ?, ?, ?, ?)');
@@ -123,10 +123,11 @@ export function writeRoutes(database: Database): void {
       ...edgesTo(route, first + slot, id),
       ...(requested.get(first + slot) ?? []),
     ]);
-    if (stored.names !== JSON.stringify(routes.map(({ name }) => name))) {
+    const tests = routes.map(({ isTest }) => (isTest ? 1 : stored.test));
+    if (stored.names !== JSON.stringify(routes.map(({ name }, slot) => [name, tests[slot]]))) {
       removeNodes.run(first, last);
       routes.forEach(({ name, line, framework }, slot) =>
-        addNode.run({ id: first + slot, name, line, framework, file }),
+        addNode.run({ id: first + slot, name, line, framework, file, test: tests[slot]! }),
       );
     }
     if (digestOf(JSON.parse(stored.edges) as EdgeRow[]) === digestOf(edges)) continue;

@@ -1,5 +1,5 @@
 // The routes of the frameworks that nest groups of routes, from the statements that they share.
-import { isCompound, isFunction, lastName, textOf } from '../../facts/facts.ts';
+import { Flag, isCompound, isFunction, lastName, textOf } from '../../facts/facts.ts';
 import { itemsOf } from '../arguments.ts';
 import { MAX_PATH_DEPTH, pathOf, type Paths } from '../components.ts';
 import { guardsOf } from '../guards.ts';
@@ -83,11 +83,14 @@ function addStatement(file: RouteFile, outer: Group, statement: StoredStatement)
         guards,
         groups,
         ifMounted: name === 'offer',
+        isTest: from.flags & Flag.test ? true : undefined,
         handlers: resolver.project.tracker.attempt(() => routeHandlerOf(file, third, from)) ?? [],
       };
       for (const method of itemsOf(first))
         routing.routes.push({ ...route, method: textOf(method) ?? '', path: pathBelow(inner, path) });
     } else if (name === 'mount' || name === 'collection') return addMounts(file, inner, statement);
+    else if (name === 'setting' || name === 'part' || name === 'unread')
+      routing.gaps.push({ kind: name, line, router });
     else if (name === 'yield') mountBlock(file, inner, line);
     else if (name === 'unplaced') mountUnplaced(file, inner, from);
     else if (name === 'alias') {

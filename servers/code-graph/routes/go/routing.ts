@@ -140,6 +140,7 @@ export class Recorder {
   /** The router below a path. If the path is a parameter, the group gets a key, which each caller mounts. */
   below(site: Site, outer: Router, path: Value | undefined, guards: number[]): Router {
     const prefix = path ? joinRoute(outer.prefix, startOf(path)) : outer.prefix;
+    if (path) this.noteSetting(site, path);
     const groups = [...outer.groups, `${site.key} group`];
     const router = { ...outer, path: undefined, prefix, guards: [...outer.guards, ...guards], groups };
     if (path?.open) {
@@ -208,6 +209,13 @@ export class Recorder {
     });
   }
 
+  private noteSetting(site: Site, path: Value): void {
+    const lacks = path.lacksSetting || (path.text === undefined && startOf(path) !== COMPUTED);
+    const { gaps } = this.routing;
+    if (lacks && this.owns(site, path) && gaps.every(({ kind }) => kind !== 'setting'))
+      gaps.push({ kind: 'setting', line: site.line });
+  }
+
   declare(route: Declared): void {
     const { isCalled, passed } = route.site;
     // A wrapper may check the method itself, and call the handler that it is given from a function of its own.
@@ -244,6 +252,7 @@ export class Recorder {
     if (!this.owns(site, written, ...methods) || (open && isWrapper)) return [];
     const pattern = written.text ?? (startOf(written) || COMPUTED);
     const [, inPattern, path = pattern] = /^([A-Z…]+) +(.*)$/.exec(pattern) ?? [];
+    this.noteSetting(site, written);
     const told = `${table ? rowsKey(table) : site.key} told`;
     if (table) this.mount(site, { ...router, prefix: joinRoute(router.prefix, path.slice(0, -1)) }, rowsKey(table));
     else if (isRow) this.mount(site, plainRouter(''), `${router.key} told`);

@@ -5,7 +5,7 @@ import { enclosingNode, type Entity } from '../../resolve/unit.ts';
 import type { MaybeValue, Resolver } from '../../resolve/values.ts';
 import { nodesOf } from '../arguments.ts';
 import { guardsOf } from '../guards.ts';
-import { COMPUTED, SETTING } from '../types.ts';
+import { COMPUTED, SETTING_NAME } from '../types.ts';
 
 /** How many calls around a handler are looked through. */
 export const MAX_WRAPPERS = 6;
@@ -46,6 +46,8 @@ export interface Value extends Origin {
   items?: Value[];
   /** Written as `list...`, of a list whose items are not known. */
   isSpread?: boolean;
+  /** A setting was left out at its start. */
+  lacksSetting?: boolean;
   /** Its key in a map. */
   index?: Value;
   /** The struct type of the table that it is a row or a cell of, when the rows are not in sight. */
@@ -62,9 +64,9 @@ export interface Value extends Origin {
 }
 
 function isSetting(expression: Expression): boolean {
-  if (!isCompound(expression)) return typeof expression === 'string' && SETTING.test(expression);
+  if (!isCompound(expression)) return typeof expression === 'string' && SETTING_NAME.test(expression);
   return (
-    SETTING.test(lastName(expression) ?? '') ||
+    SETTING_NAME.test(lastName(expression) ?? '') ||
     (/^(?:member|call)$/.test(expression[0]) && isSetting(expression[1] ?? null))
   );
 }
@@ -73,7 +75,7 @@ function isSetting(expression: Expression): boolean {
 export function startOf(value: Value): string {
   if (value.text !== undefined) return value.text;
   for (let part: Value | undefined = value; part && !value.table; part = part.receiver ?? part.callee)
-    if (isSetting(part.expression) || SETTING.test(part.holder?.name ?? ''))
+    if (isSetting(part.expression) || SETTING_NAME.test(part.holder?.name ?? ''))
       return value.arguments?.find(({ text }) => text?.startsWith('/'))?.text ?? '';
   return COMPUTED;
 }
@@ -103,14 +105,16 @@ export function originOf(values: readonly Origin[]): Origin {
 /** Strings joined into one. With a slash between them, they are joined as `path.Join` does. */
 export function joined(like: Value, values: Value[], separator: '' | '/'): Value {
   let text = '';
+  let lacksSetting = false;
   for (const value of values) {
     const part = /^(?:[A-Z…]+ +)?$/.test(text) && value !== values.at(-1) ? startOf(value) : (value.text ?? COMPUTED);
+    lacksSetting ||= value.lacksSetting === true || (value.text === undefined && part !== COMPUTED);
     text += text && part ? separator + part : part;
   }
   if (separator) text = text.replace(/\/+/g, '/').replace(/(?<=.)\/$/, '');
   const { expression, from } = like;
   const [line, table] = [values.findLast((one) => one.line)?.line, values.at(-1)?.table];
-  return { expression, from, text, line, table, ...originOf(values) };
+  return { expression, from, text, line, table, lacksSetting, ...originOf(values) };
 }
 
 export function resolved(resolver: Resolver, { expression, from, receiver }: Value): MaybeValue {

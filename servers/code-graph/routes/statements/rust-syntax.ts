@@ -3,7 +3,7 @@ import type { Node } from 'web-tree-sitter';
 import { type Expression, type Facts, isCompound, template } from '../../facts/facts.ts';
 import { attach, parts } from '../../syntax/expressions.ts';
 import { withoutQuotes } from '../../syntax/strings.ts';
-import { SETTING } from '../types.ts';
+import { SETTING_NAME } from '../types.ts';
 import type { Link } from './statement.ts';
 
 const ABOVE_ITEM = /^attribute_item$|_comment$/;
@@ -60,6 +60,7 @@ export function attributesOf(item: Node): Node[] {
 export class PathReader {
   /** The value that each variable was last given. */
   readonly values = new Map<string, Node>();
+  hasSetting = false;
 
   /** The empty start keeps a computed one from being taken for the application's base. */
   path(node: Node | undefined): Expression {
@@ -88,7 +89,9 @@ export class PathReader {
     const value = this.values.has(text) ? this.read(this.values.get(text), depth + 1) : null;
     if (value !== null) return value;
     if (/^(?:\w+::)*[A-Z][A-Z\d_]*$/.test(text)) return itemPath(text);
-    return SETTING.test(text) ? ['text', ''] : null;
+    if (!text.split(/\W+/).some((name) => SETTING_NAME.test(name))) return null;
+    this.hasSetting = true;
+    return ['text', ''];
   }
 
   private formatted(macro: Node, depth: number): Expression {

@@ -24,6 +24,7 @@ const METHOD = /^(?:(get|post|put|patch|delete|head|options|trace|connect|any)(?
 const METHOD_NAME = /\b(?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS|TRACE|CONNECT)\b/g;
 const ROUTE_ATTRIBUTE = /#\[(?:\w+::)*(get|post|put|patch|delete|head|options|trace|connect|route)\s*\(/;
 const UTOIPA_PATH = /^#\[utoipa::path\(\s*([^]*?)\bpath\s*=\s*(?:"([^"]*)"|([\w:]+))/;
+const UNREAD = /^use (?:warp::[^;]*\bFilter|tide::[^;]*\bServer|poem_openapi::[^;]*\bOpenApi)\b/m;
 const WITHOUT_ROUTERS = /^(?:function_item|string_literal|use_declaration)$/;
 
 /** A router's statements. Those of a scope or a resource are below its path, also if they are added later. */
@@ -72,7 +73,8 @@ class RouterReader {
       this.variables.set(one.childForFieldName('pattern')?.text ?? '', { statements: [] });
     for (const one of parts(item.childForFieldName('parameters')))
       if (one.text.includes('ServiceConfig')) this.configs.add(one.childForFieldName('pattern')?.text ?? '');
-    return withoutRepeats(this.readBody(body), new Set());
+    const statements = withoutRepeats(this.readBody(body), new Set());
+    return this.paths.hasSetting ? [...statements, statement('setting', item)] : statements;
   }
 
   private readBody(body: Node): Statement[] {
@@ -317,7 +319,7 @@ function declaredOn(source: Source, item: Node): Statement[] {
     ];
     return [statement('route', attribute, [...values, handler()])];
   });
-  if (routes.length > 0) return routes;
+  if (routes.length > 0) return [...routes, statement('part', item)];
   return attributes.flatMap((attribute) => {
     const [, head, path, constant] = UTOIPA_PATH.exec(attribute.text) ?? [];
     if (head === undefined) return [];
@@ -335,6 +337,13 @@ function declaredOn(source: Source, item: Node): Statement[] {
 }
 
 export function readRustRoutes(source: Source): Statement[] {
+  const { root, text } = source;
+  const unread = UNREAD.exec(text);
+  const gap = unread && { ...statement('unread', root), line: text.slice(0, unread.index).split('\n').length };
+  return [...(gap ? [statement('group', root, [], [gap])] : []), ...readRouters(source)];
+}
+
+function readRouters(source: Source): Statement[] {
   const { root, text } = source;
   const buildsRouter = MENTIONS_ROUTER.test(text) && BUILDS_ROUTER.test(text);
   const hasAttributes = text.includes('utoipa::path') || ROUTE_ATTRIBUTE.test(text);

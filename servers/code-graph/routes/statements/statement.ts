@@ -18,6 +18,7 @@ import type { ReadExpression } from '../../languages/language.ts';
  *   yield                         The routes of the block that this function is passed belong here.
  *   unplaced                      If nothing is seen to mount this function, its prefix is computed.
  *   path DECLARATION PATH PARENT  A constant, or one of Ktor's typed resources, stands for this path.
+ *   setting, part, unread         A `Gap` of this kind.
  *   guard GUARD...                Runs before the routes of its parent.
  */
 export interface Statement {

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { edges, indexed } from '../../../support/code-graph/engine.ts';
 import { expectSameAfter, routes } from '../../../support/code-graph/routes.ts';
+import { newFolder, toolsFor, write } from '../../../support/code-graph/tools.ts';
 
 const AXUM = {
   'Cargo.toml': '[package]\nname = "shop"',
@@ -44,6 +45,17 @@ test('Axum routers are nested and merged through variables and functions', async
     { 'src/main.rs': AXUM['src/main.rs'].replace('"/users"', '"/people"') },
     { 'src/users.rs': AXUM['src/users.rs'].replace('fn router', 'fn gone') },
   ]);
+});
+
+test('a route in a module of tests is marked as a test', async () => {
+  const routed = 'mod tests { fn app() -> Router { Router::new().route("/mock", get(h)) } }';
+  const files = {
+    'lib.rs': `use axum::Router;\nfn app() -> Router { Router::new().route("/real", get(h)) }\n#[cfg(test)]\n${routed}`,
+  };
+  const repository = await indexed(files);
+  const marked = repository.database.prepare("SELECT name FROM nodes WHERE kind = 'route' AND test").all();
+  expect(marked.map(({ name }) => name)).toEqual(['GET /mock']);
+  await expectSameAfter(repository, files, [{ 'lib.rs': files['lib.rs'].replace('#[cfg(test)]', '') }]);
 });
 
 test('a long Axum chain keeps every route', async () => {
@@ -177,4 +189,19 @@ fn all() -> AppRoutes { AppRoutes::with_default_routes().prefix("/loco").add_rou
     'POST /poem/a > add',
     'PUT /salvo/{id} > add',
   ]);
+});
+
+test('the answer says where a setting was left out, what is not mounted and what is not read', async () => {
+  const root = write(newFolder(), {
+    'main.go':
+      'package main\nimport "github.com/gin-gonic/gin"\nfunc main() {\n gin.New().Group(cfg.Root).GET("/a", main) }',
+    'rest.go': 'package main\nimport "github.com/emicklei/go-restful/v3"',
+    'app.rs': 'use axum::Router;\nfn app() -> Router { Router::new().nest(&config.root, other()) }',
+    'loose.rs': '#[get("/loose")]\nfn loose() {}',
+    'warp.rs': '\nuse warp::{Filter, Reply};',
+  });
+  const answer = await toolsFor([root]).ask('routes');
+  expect(answer).toContain('a prefix that a setting gives, at app.rs:2, main.go:4.');
+  expect(answer).toContain('mount the router of loose.rs:2.');
+  expect(answer).toContain('the framework imported at rest.go:2, warp.rs:2.');
 });
