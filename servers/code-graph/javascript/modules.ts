@@ -1,6 +1,6 @@
 import type { AssignmentExpression, ExportDefaultDeclaration, ImportDeclaration, Node, Span } from 'oxc-parser';
 import { type Expression, Flag, isCompound, WHOLE_EXPORT } from '../facts/facts.ts';
-import { keepsArguments, makesRouter, wrapsPlugin } from '../facts/route-calls.ts';
+import { isRouterType, keepsArguments, makesRouter, wrapsPlugin } from '../facts/route-calls.ts';
 import { type Builder, isFunctionLiteral, keyName } from './builder.ts';
 import { referToValue, visitClass } from './classes.ts';
 import { addFunction, visitFunction } from './functions.ts';
@@ -26,11 +26,11 @@ export function visitImport(builder: Builder, node: ImportDeclaration): void {
 
 /** An exported `Router().use(…)` gets a hidden variable, so that files which mount the router can refer to it. */
 function visitExported(builder: Builder, node: Node, name: string): Expression {
-  const callee = node.type === 'CallExpression' ? node.callee : undefined;
+  const callee = node.type === 'CallExpression' || node.type === 'NewExpression' ? node.callee : undefined;
   const isRouter =
     callee?.type === 'MemberExpression'
       ? keepsArguments(keyName(callee.property))
-      : callee && (makesRouter(keyName(callee)) || wrapsPlugin(keyName(callee)));
+      : callee && [makesRouter, isRouterType, wrapsPlugin].some((fits) => fits(keyName(callee)));
   if (!isRouter) return builder.visit(node);
   const index = builder.add('variable', name, node, Flag.hidden | Flag.titled, builder.add('block', '', node));
   const outer = builder.enter(index);

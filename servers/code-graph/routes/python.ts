@@ -35,7 +35,8 @@ function findMount(site: Site): void {
   const { resolver, routing, reference, name, values, router, guards } = site;
   const [first, second] = positionalOf(values);
   const [given, listed] = MOUNT_AT.test(name) ? [second, first] : [first, second];
-  const written = optionOf(resolver, values, 'prefix', 'url_prefix', 'path') ?? listed;
+  const written =
+    optionOf(resolver, values, 'prefix', 'url_prefix', 'path') ?? (name === 'init_app' ? undefined : listed);
   const prefix = written?.value === null ? COMPUTED : prefixAt(site, written);
   const replaces = /blueprint$|namespace$/.test(name) && written !== undefined;
   const { line } = reference;

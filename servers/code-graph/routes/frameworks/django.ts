@@ -4,6 +4,7 @@ import type { Entity } from '../../resolve/unit.ts';
 import { handlersOf, receiverOf } from '../arguments.ts';
 import { pathAt, prefixAt } from '../paths.ts';
 import { routerKey } from '../routers.ts';
+import { settle } from '../terms.ts';
 import { ANY_METHOD, COMPUTED, type RouteFile } from '../types.ts';
 import { statementsOf, type StoredStatement } from './stored-statements.ts';
 
@@ -52,7 +53,11 @@ function addPattern(file: RouteFile, router: string, prefix: string, statement: 
     const read = name === 'pattern' ? pathAt : prefixAt;
     const own = read({ ...file, reference: from }, { value: written ?? null, from }).replace(/^\^|\$$/g, '');
     const path = prefix + own;
-    if (name === 'pattern') {
+    // An application's `urls` need no `include`, under whatever name they come.
+    const isIncluded = name === 'pattern' && lastName(settle(resolver, { value: view ?? null, from }).value) === 'urls';
+    const child = isIncluded ? listKey(file, view!, from) : undefined;
+    if (child) routing.mounts.push({ parent: router, child, prefix: path });
+    else if (name === 'pattern') {
       const handlers = handlersOf({ resolver, from }, view);
       routing.routes.push({ framework: 'django', router, method: ANY_METHOD, path, line: from.line, handlers });
     }

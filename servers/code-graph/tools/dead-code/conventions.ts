@@ -23,7 +23,7 @@ const CALLED_FROM_CODE = new Set(['scala', 'dart', 'bash']);
 const DUCK_TYPED = new Set(['python', 'javascript', 'ruby', 'php']);
 /** Files whose definitions a framework or tool loads by their place. */
 const LOADED_BY_PLACE =
-  /(?:^|\/)(?:completions?|migrations?|migrate|versions|seed(?:s|ers)|factories|initializers|templatetags|management\/commands)\/|(?:^|\/)(?:\+\w[^/]*|(?:hooks(?:\.\w+)?|middleware|instrumentation|route|page|layout|[\w.-]+\.config|gatsby-\w+)\.[cm]?[jt]sx?|[^/]*completion\.\w*sh|(?:conf|settings|gunicorn\w*|[\w.]+[._]conf|fabfile|noxfile|tasks|hooks)\.py)$/i;
+  /(?:^|\/)(?:completions?|migrations?|migrate|versions|seed(?:s|ers)|factories|initializers|templatetags|management\/commands)\/|(?:^|\/)(?:\+\w[^/]*|(?:hooks(?:\.\w+)?|middleware|instrumentation|route|page|layout|root|entry\.\w+|[\w.-]+\.config|gatsby-\w+)\.[cm]?[jt]sx?|[^/]*completion\.\w*sh|(?:conf|settings|gunicorn\w*|[\w.]+[._]conf|fabfile|noxfile|tasks|hooks)\.py)$/i;
 /** A component's compiler looks for these types by name. */
 const COMPONENT_TYPE = /\.astro Props$|\.svelte \$\$\w+$/;
 /** The member types that C++'s library looks for. */
@@ -157,10 +157,21 @@ function isMacroCall({ family, lines }: SourceFile, { kind, name, line }: GraphN
   return family === 'c' && kind === 'function' && start.trim() === name;
 }
 
+/** As in `this[node.type](node)` and `getattr(self, name)`. */
+function dispatchesByName({ lines }: SourceFile, { kind, line, end_line }: GraphNode): boolean {
+  return (
+    kind === 'class' &&
+    lines
+      .slice(line, end_line)
+      .some((text) => /\bthis\[[^\]'"]+\](?:\?\.)?\(|\bgetattr\((?:self|cls), [^'"]/.test(text))
+  );
+}
+
 function doubtAboutMethod(file: SourceFile, node: GraphNode, holder: GraphNode): string | undefined {
   const { flags = 0, fulfilsContract } = file.declared.get(node.id) ?? {};
   const signature = node.signature ?? '';
   if (PROTOCOLS[file.family]?.test(node.name)) return 'a library may call it';
+  if (dispatchesByName(file, holder)) return 'its class calls methods by computed names';
   // A base cannot call a private method, but a mixin can.
   if (PRIVATE.test(signature) && !hasMixin(file, holder) && !OPEN_TO_OTHERS.test(`${signature} ${holder.signature}`))
     return undefined;

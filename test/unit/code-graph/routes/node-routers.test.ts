@@ -197,7 +197,8 @@ test('Remix, React Router and Astro', async () => {
 });
 
 test('routers that are assigned late, cast, kept in an object, or required by a computed name', async () => {
-  const part = (path) => `const r = require('express').Router(); r.get('${path}', () => 1); module.exports = r;`;
+  const part = (path) =>
+    `const { Router } = require('express'); const r = module.exports = Router(); r.get('${path}', () => 1);`;
   const files = {
     'app.js': `const express = require('express'); const app = express();
 let late; late = express.Router(); late.get('/a', () => 1); app.use('/late', late);

@@ -50,7 +50,7 @@ def home(request): pass
 api = NinjaAPI()
 api.add_router("/events/", "events.router")
 api_urls = api.urls
-urlpatterns = [path(choose(), csrf_exempt(home)), path(other(), include([path("in/", home)])), path("api/", include(api_urls))]`,
+urlpatterns = [path(choose(), csrf_exempt(home)), path(other(), include([path("in/", home)])), path("api/", api_urls)]`,
     'events.py': `from ninja import Router
 router = Router()
 @router.get("/{id}")

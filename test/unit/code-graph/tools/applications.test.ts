@@ -207,3 +207,17 @@ test('routes says why it may be incomplete', async () => {
     'Routes may be missing, since they are not read from the framework imported at views.py:1.',
   ]);
 });
+
+test("dead_code leaves out Remix's root module, and the methods of a class that calls them by computed names", async () => {
+  const root = write(newFolder(), {
+    'app/root.tsx': 'export function links() {}',
+    'main.ts': `import './app/root';
+class Reader {
+  read(node) { this[node.type](node); }
+  private heading() {}
+}
+new Reader().read();
+function unusedOne() {}`,
+  });
+  expect((await toolsFor([root]).ask('dead_code')).match(/(?:function|method) \S+/g)).toEqual(['function unusedOne']);
+});
