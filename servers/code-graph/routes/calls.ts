@@ -68,17 +68,17 @@ function handOver(resolver: Resolver, call: Term, routes: Route[]): void {
 function readCall(call: RouteCall, reader: Reader, term: Term, depth: number): void {
   const { resolver, routing, from, reference } = call;
   const { routes, mounts } = routing;
-  const found = (): number => routes.length + mounts.filter(({ line }) => line !== undefined).length;
   const callee = reference.kind === 'decorator' ? undefined : calleeOf(resolver, term);
   let unknown: Route[] = [];
   // A test may serve one of the application's routers on its own. That gives its routes no second path.
   if (callee && (!(from.flags & Flag.test) || callee.entity.flags & Flag.test)) {
     if (depth === 0) mountParameters(call, reader, callee);
-    const wrapped = depth < MAX_WRAPPERS ? wrappedCalls(resolver, callee.entity) : [];
-    const [before, first] = [wrapped.length > 0 ? found() : Infinity, routes.length];
+    const isRecursive = term.from === callee.entity;
+    const wrapped = depth < MAX_WRAPPERS && !isRecursive ? wrappedCalls(resolver, callee.entity) : [];
+    const [first, firstMount] = [routes.length, mounts.length];
     for (const { values } of wrapped)
       readRows(call, reader, beside(callee, ['call', values[0] ?? null, ...values.slice(1)]), Infinity, depth + 1);
-    if (wrapped.length > 0 && found() > before) {
+    if (routes.length > first || mounts.slice(firstMount).some(({ line }) => line !== undefined)) {
       routing.called.push(routerKey(callee.entity));
       handOver(resolver, term, routes.slice(first));
       if (routes.length === first || routes.slice(first).some(({ path }) => path !== COMPUTED)) return;

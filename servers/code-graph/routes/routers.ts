@@ -46,12 +46,26 @@ export interface Router extends Pick<Guarded, 'guards'> {
   name: string;
 }
 
+const positions = new WeakMap<Entity, number>();
+
+/** Which of its parent's functions without a name this is. Unlike its index, that survives edits elsewhere in the file. */
+function inlinePosition(entity: Entity): number {
+  if (!positions.has(entity)) {
+    const counts = new Map<Entity | undefined, number>();
+    for (const one of entity.unit.entities) {
+      if (one.name || !isFunction(one)) continue;
+      const position = counts.get(one.parent) ?? 0;
+      positions.set(one, position);
+      counts.set(one.parent, position + 1);
+    }
+  }
+  return positions.get(entity)!;
+}
+
 export function routerKey(entity: Entity): string {
   if (entity.node) return `${entity.node} `;
   if (entity.name || !isFunction(entity)) return `${enclosingNode(entity).node} ${entity.name}`;
-  const { parent, unit } = entity;
-  const inline = unit.entities.filter((one) => one.parent === parent && isFunction(one) && !one.name);
-  return `${routerKey(parent!)}#${inline.indexOf(entity)}`;
+  return `${routerKey(entity.parent!)}#${inlinePosition(entity)}`;
 }
 
 /** A router in a function's first parameter is identified by the function, because a plugin is mounted as a whole. */

@@ -247,3 +247,12 @@ test('each NestJS application of a repository has its own global prefix', async 
   expect(await names(files)).toEqual(['GET /api/a', 'GET /api/library', 'GET /b']);
   await expectSameAfter(await indexed(files), files, [{ 'library/main.ts': '' }]);
 });
+
+test('a request is not linked to a path that is computed', async () => {
+  const repository = await indexed({
+    'app.js': `const app = require('express')(); function show() {}
+app.get(choose(), show); app.get(\`/users/\${kind()}\`, show); app.get('/known', show);`,
+    'client.js': "function load() { fetch('/other'); fetch('/users/1'); fetch('/known'); }",
+  });
+  expect(edges(repository, 'CALLS').filter((edge) => edge.includes('GET'))).toEqual(['load > GET /known']);
+});
