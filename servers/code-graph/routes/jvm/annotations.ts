@@ -58,7 +58,7 @@ export function annotationsOn({ resolver, unit, decoratorsOf }: RouteFile, entit
   return expanded(resolver, entity.unit === unit ? decoratorsOf(entity) : storedOn(resolver, entity), entity);
 }
 
-/** The paths that an annotation names. If a part of a composed annotation names none, it gets those of the whole. */
+/** The paths that an annotation names. Those of a composed annotation replace those of its parts. */
 export function pathsOf(resolver: Resolver, annotation: Annotation | undefined): string[] {
   if (!annotation) return [''];
   const { values, on, through } = annotation;
@@ -67,7 +67,10 @@ export function pathsOf(resolver: Resolver, annotation: Annotation | undefined):
     .flatMap((value) => (value === null && given.length > 0 ? [null] : itemsOf(value)))
     // Kotlin's `[]` is parsed as `[0]`.
     .filter((item) => !(isCompound(item) && item[0] === 'instance' && item[1] === 'Int'));
-  return items.length > 0 ? items.map((item) => jvmPath(resolver, item, on)) : pathsOf(resolver, through);
+  const outer = pathsOf(resolver, through);
+  // The whole's `value` may also be something else, such as a bean's name.
+  const isReplaced = items.length === 0 || outer.some((path) => path.startsWith('/'));
+  return isReplaced ? outer : items.map((item) => jvmPath(resolver, item, on));
 }
 
 /** The HTTP methods in an annotation's `method`, or in that of the composed annotation that it is a part of. */

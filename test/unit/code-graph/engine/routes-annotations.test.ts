@@ -8,11 +8,13 @@ test('Spring: composed annotations, on a class and on a method', async () => {
     'Open.java': '@RequestMapping(method = RequestMethod.POST) @interface Open { String[] value() default {}; }',
     'Api.kt': '@RestController\n@RequestMapping\nannotation class Api(val path: String)',
     'Users.java': '@Admin class Users { @Open("/login") void login() {} @GetMapping void all() {} }',
+    'Toys.java': '@Admin("/toys") class Toys { @org.spring.GetMapping void all() {} }',
     'Cars.kt': '@Api(path = "/cars")\nclass Cars {\n  @Open(value = ["a", "b"])\n  fun add() {}\n}',
   };
   const repository = await indexed(files);
   expect(routes(repository)).toEqual([
     'GET /admin > Users.all',
+    'GET /toys > Toys.all',
     'POST /admin/login > Users.login',
     'POST /cars/a > Cars.add',
     'POST /cars/b > Cars.add',
