@@ -68,6 +68,10 @@ function contentsKey(key: string): string {
   return `${key} holds`;
 }
 
+function resultKey({ name }: Entity): string {
+  return `go ${name} result`;
+}
+
 export function rowsKey(type: Entity): string {
   return `${keyOf(type)} rows`;
 }
@@ -165,6 +169,10 @@ export class Recorder {
     if (origin.open || (path?.open && origin.given) || !this.owns(site, origin, path ?? {})) return;
     if (!this.mayMount(type ?? (child.callee && entityOf(resolver, child.callee)) ?? this.root)) return;
     const router = this.below({ ...site, callers: [] }, parent, path, []);
+    const maker = child.callee && !child.router ? entityOf(resolver, child.callee) : undefined;
+    // Which implementation of an interface's method belongs below which prefix is not known.
+    if (maker && maker.flags & Flag.signature && router.prefix.length > 1)
+      this.mount(site, { ...router, prefix: joinRoute(parent.prefix, COMPUTED) }, resultKey(maker));
     if (type?.kind === 'class') this.mount(site, router, contentsKey(keyOf(type)));
     if (child.holder && !child.router) {
       this.mount(site, router, contentsKey(key));
@@ -207,6 +215,12 @@ export class Recorder {
         this.mount(site, parent, keyOf(parameter), { byDefault: true, ifMounted: true });
       }
     });
+  }
+
+  /** The router that a method returns may be mounted through an interface. */
+  offerResult(site: Site, { router }: Value): void {
+    if (router && this.root.kind === 'method')
+      this.mount(site, plainRouter(resultKey(this.root)), router.key, { byDefault: true, ifMounted: true });
   }
 
   private noteSetting(site: Site, path: Value): void {

@@ -9,7 +9,7 @@ import { isRouterMethod } from './routers.ts';
 import { keyOf, methodsOf, Recorder, type Site } from './routing.ts';
 import { outermost, type Step, stepsIn, stepsOf } from './steps.ts';
 import { offerRow } from './tables.ts';
-import { entityOf, isKnown, isPackage, joined, typeOf, type Value } from './values.ts';
+import { entityOf, isKnown, isPackage, joined, resolved, typeOf, type Value } from './values.ts';
 
 const MAX_CALL_DEPTH = 8;
 /** Of function literals, and of constants that are defined by one another. */
@@ -62,7 +62,8 @@ class Run {
   start(root: Entity, steps: Step[]): void {
     const frame = newFrame([], []);
     this.recorder.acceptIndirectCalls(this.site(frame));
-    this.runFunction(root, steps, frame);
+    const result = this.runFunction(root, steps, frame);
+    if (result) this.recorder.offerResult(this.site(frame), result);
     this.recorder.finish();
   }
 
@@ -273,7 +274,8 @@ class Run {
   /** A field, or a package's constant, variable or function. */
   private declared(value: Value, frame: Frame): Value {
     const site = this.site(frame);
-    const holder = entityOf(this.resolver, value);
+    value.found = resolved(this.resolver, value);
+    const holder = value.found?.is === 'named' ? value.found.entities[0] : undefined;
     if (holder?.kind !== 'field' && holder?.kind !== 'variable') return value;
     const held = { ...value, holder, key: keyOf(holder) };
     if (holder.kind === 'field') return held;

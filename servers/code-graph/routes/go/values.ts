@@ -48,6 +48,8 @@ export interface Value extends Origin {
   isSpread?: boolean;
   /** A setting was left out at its start. */
   lacksSetting?: boolean;
+  /** What the resolver has made of its expression. */
+  found?: MaybeValue;
   /** Its key in a map. */
   index?: Value;
   /** The struct type of the table that it is a row or a cell of, when the rows are not in sight. */
@@ -117,7 +119,8 @@ export function joined(like: Value, values: Value[], separator: '' | '/'): Value
   return { expression, from, text, line, table, lacksSetting, ...originOf(values) };
 }
 
-export function resolved(resolver: Resolver, { expression, from, receiver }: Value): MaybeValue {
+export function resolved(resolver: Resolver, { expression, from, receiver, found: known }: Value): MaybeValue {
+  if (known) return known;
   // The caller's own expression may tell which type stands behind an interface.
   const name = receiver?.given ? lastName(expression) : undefined;
   const own = name && resolver.member(resolved(resolver, receiver!), name, 'callee', from);

@@ -32,6 +32,8 @@ const MAKES_ROUTER = /\.New(?:Serve)?(?:Mux|Router)\(|\b(?:gin|echo|fiber)\.(?:N
 /** Tests are full of paths that they request. */
 const TEST_SIGN = new RegExp(`\\.Handle(?:Func)?\\(|${MAKES_ROUTER.source}`);
 const HANDLER_PARAMETERS = /ResponseWriter|\b(?!context\.)\w+\.(?:Context|Ctx|Request\w+)\b/;
+const HANDLER =
+  /^func (?:\([^)]*\) )?\w+\(\w+ \*?(?:http\.(?:ResponseWriter|Request)|(?:gin|echo)\.Context|fiber\.Ctx)\b/;
 const TAKES_HANDLER = /\.(?:get|post|put|patch|delete|head|options|all|any|handle(?:func)?)$|\)\.\s*Handler(?:Func)?$/i;
 const PATH_LITERAL = /^(?:\w+:\s*)?["`](?:[A-Z]+ )?\//;
 const COMPARES_TEXT = /^[\w.]+ [!=]= (?:"[^"]*"|http\.Method\w+)$/;
@@ -261,7 +263,9 @@ export function addGoSteps({ declarations }: Facts, root: Node, path: string, pl
   let reader: StepReader | undefined;
   const read = (item: Node): void => {
     const own = text.slice(item.startIndex - startIndex, item.endIndex - startIndex);
-    if (!sign.test(own) && !(passesRouter && !HANDLER_PARAMETERS.test(own))) return;
+    if (HANDLER.test(own) && !own.includes('StripPrefix(')) return;
+    // A receiver that is named like a router shows nothing of what its method does.
+    if (!passesRouter && !sign.test(own.replace(/^func \([^)]*\)/, ''))) return;
     const { type } = item;
     if (type === 'var_declaration' || type === 'var_spec_list') item.namedChildren.forEach(read);
     else if (/^(?:function_declaration|method_declaration|var_spec)$/.test(type))

@@ -25,6 +25,7 @@ const METHOD_NAME = /\b(?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS|TRACE|CONNECT)\
 const ROUTE_ATTRIBUTE = /#\[(?:\w+::)*(get|post|put|patch|delete|head|options|trace|connect|route)\s*\(/;
 const UTOIPA_PATH = /^#\[utoipa::path\(\s*([^]*?)\bpath\s*=\s*(?:"([^"]*)"|([\w:]+))/;
 const UNREAD = /^use (?:warp::[^;]*\bFilter|tide::[^;]*\bServer|poem_openapi::[^;]*\bOpenApi)\b/m;
+const MAX_CALLS = 8;
 const WITHOUT_ROUTERS = /^(?:function_item|string_literal|use_declaration)$/;
 
 /** A router's statements. Those of a scope or a resource are below its path, also if they are added later. */
@@ -184,8 +185,7 @@ class RouterReader {
     const before = this.router(start);
     const router = { ...before, statements: [...before.statements] };
     const add = (...more: Statement[]): unknown => router.statements.push(...more);
-    // `self.routes()` calls a method of the repository's.
-    const isMethod = /^(?:self|field_expression|identifier)$/.test(start.type) && router.statements.length === 0;
+
     for (const link of links) {
       const { name, at, values } = link;
       const [first, second] = values;
@@ -214,7 +214,9 @@ class RouterReader {
       else if ((name === 'prefix' && this.framework === 'loco') || (name === 'path' && isSalvo))
         router.scope = { at, path: this.paths.path(first) };
       else if (!KEEPS_ROUTES.test(name)) {
-        if (isMethod && link === links[0]) add(statement('mount', node, [['member', this.source.read(start), name]]));
+        // Before any route, `api.routes()` may call a method of the repository's.
+        if (router.statements.every((one) => one.name === 'mount') && router.statements.length < MAX_CALLS)
+          add(statement('mount', node, [['member', this.source.read(link.receiver), name]]));
         add(...values.flatMap((value) => closed(this.router(value))));
       }
     }
@@ -270,7 +272,9 @@ class RouterReader {
   private assign(name: Node | null | undefined, value: Node | null): void {
     const router = value ? { ...this.router(value) } : { statements: [] };
     this.unused.add(router);
-    if (name?.type === 'identifier') this.variables.set(name.text, router);
+    // utoipa's `split_for_parts` gives the router first.
+    const variable = name?.type === 'tuple_pattern' ? name.firstNamedChild : name;
+    if (variable) this.variables.set(variable.text.replace(/^mut /, ''), router);
   }
 
   private router(node: Node): Router {

@@ -254,6 +254,10 @@ func serve(parts func() []Part) {
 
 test('a computed path or prefix is marked, and one from a setting is left out', async () => {
   const source = `func below(r *gin.Engine, prefix string) { r.Group(prefix).GET("/never-called", list) }
+type Part interface { Build() http.Handler }
+type Cart struct{}
+func (Cart) Build() http.Handler { r := chi.NewRouter(); r.Get("/cart", list); return r }
+func attach(r chi.Router, part Part) { r.Mount("/parts", part.Build()) }
 func serve() {
 	r := gin.New()
 	r.Group(pick()).GET("/a", list)
@@ -262,12 +266,13 @@ func serve() {
 	r.Group(cfg.BasePath).GET("/c", list)
 	r.GET(os.Getenv("ROOT")+"/d", list)
 }`;
-  expect(await routesOf('"os"; "github.com/gin-gonic/gin"', source)).toEqual([
+  expect(await routesOf('"os"; "github.com/go-chi/chi/v5"; "github.com/gin-gonic/gin"', source)).toEqual([
     'GET /c > list',
     'GET /d > list',
     'GET /… > add',
     'GET /…/a > list',
     'GET /…/b > list',
+    'GET /…/cart > list',
     'GET /…/never-called > list',
   ]);
 });

@@ -58,6 +58,27 @@ test('a route in a module of tests is marked as a test', async () => {
   await expectSameAfter(repository, files, [{ 'lib.rs': files['lib.rs'].replace('#[cfg(test)]', '') }]);
 });
 
+test('Axum nests what a method returns, and the router of a tuple', async () => {
+  const source = `use axum::Router;
+struct Api;
+impl Api {
+    fn new() -> Self { Api }
+    fn router(self) -> Router { Router::new().route("/own", get(list)) }
+}
+#[utoipa::path(post, tag = "get", path = "/documented")]
+fn list() {}
+fn app() -> Router {
+    let api = Api::new();
+    let (documented, spec) = OpenApiRouter::new().routes(routes!(list)).split_for_parts();
+    Router::new().nest("/a", api.router()).nest("/b", Api::new().router()).nest("/c", documented)
+}`;
+  expect(routes(await indexed({ 'main.rs': source }))).toEqual([
+    'GET /a/own > list',
+    'GET /b/own > list',
+    'POST /c/documented > list',
+  ]);
+});
+
 test('a long Axum chain keeps every route', async () => {
   const chain = Array.from({ length: 300 }, (_, at) => `.route("/r${at}", get(h))`).join('\n');
   const source = `use axum::Router;\nfn h() {}\nfn app() -> Router { Router::new().nest("/v1", Router::new()${chain}) }`;
