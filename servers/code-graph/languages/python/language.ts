@@ -1,5 +1,5 @@
 import type { Node } from 'web-tree-sitter';
-import { type Declaration, type Expression, type Facts, Flag, lastName } from '../../facts/facts.ts';
+import { type Declaration, type Expression, type Facts, Flag, lastName, template } from '../../facts/facts.ts';
 import { MAX_TABLE_ROWS } from '../../facts/route-calls.ts';
 import {
   call,
@@ -109,6 +109,8 @@ export const python: Language = {
       // Routes are read from `methods=('GET', 'POST')`.
       tuple: (node, read) =>
         node.firstNamedChild?.type === 'string' ? each('tuple')(node, read) : (routeTable(node, read) ?? null),
+      set: (node, read) => (/^\{["'][A-Z]+["']/.test(node.text) ? each('tuple')(node, read) : null),
+      concatenated_string: (node, read) => (/^\w*["']\//.test(node.text) ? template(parts(node).map(read)) : null),
       keyword_argument: keyword('name', 'value'),
       string: text,
       none: unknown,

@@ -144,3 +144,13 @@ nested.register("servers", Servers)`,
     'GET /domains/<domain_pk>/servers/up/ > Servers.up',
   ]);
 });
+
+test('a set of methods, and a path in two strings', async () => {
+  const repository = await indexed({
+    'app.py': `from flask import Flask
+app = Flask(__name__)
+@app.route("/a" "/b", methods={"PUT"})
+def save(): pass`,
+  });
+  expect(routes(repository)).toEqual(['PUT /a/b > save']);
+});
