@@ -179,7 +179,8 @@ class Run {
     const rows = (this.steps < MAX_STEPS && items) || [
       { ...unknown, table: open ? undefined : typeOf(this.resolver, unknown) },
     ];
-    for (const row of rows) {
+    for (const [at, row] of rows.entries()) {
+      if (at > 0 && this.steps > MAX_STEPS) break;
       const bind = (target: Expression, value: Value): void => {
         if (typeof target !== 'number') return;
         const bound = { ...value, given: value.given || row.given || given, line: row.line ?? line };

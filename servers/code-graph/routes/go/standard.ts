@@ -1,6 +1,8 @@
 // The functions of Go's standard library that paths and tables are built with.
 import { joined, type Value } from './values.ts';
 
+const MAX_ITEMS = 5000;
+
 function formatted(result: Value, format: Value, values: Value[]): Value {
   const pieces = format.text!.split(/%[sdv]/).map((text) => ({ ...format, text }));
   const parts = pieces.flatMap((piece, at) => (at > 0 ? [values[at - 1] ?? result, piece] : [piece]));
@@ -16,7 +18,8 @@ export function callStandard(name: string, result: Value): Value | undefined {
       // A local variable that was never set is an empty slice.
       const isEmpty = first.holder?.kind === 'variable' && !first.holder.node;
       const items = first.items ?? (isEmpty ? [] : undefined);
-      return { ...result, items: rest.some(({ isSpread }) => isSpread) ? undefined : items?.concat(rest) };
+      const isKnown = rest.every(({ isSpread }) => !isSpread) && rest.length + (items?.length ?? 0) <= MAX_ITEMS;
+      return { ...result, items: isKnown ? items?.concat(rest) : undefined };
     }
     case 'fmt.Sprintf':
       return first.text === undefined ? undefined : formatted(result, first, rest);

@@ -10,6 +10,8 @@ import { COMPUTED, SETTING_NAME } from '../types.ts';
 /** How many calls around a handler are looked through. */
 export const MAX_WRAPPERS = 6;
 
+const MAX_TEXT = 1000;
+
 export interface Router {
   /** What mounts refer to it by. A group has the key of the router that it was made from. */
   key: string;
@@ -113,6 +115,7 @@ export function joined(like: Value, values: Value[], separator: '' | '/'): Value
     lacksSetting ||= value.lacksSetting === true || (value.text === undefined && part !== COMPUTED);
     text += text && part ? separator + part : part;
   }
+  if (text.length > MAX_TEXT) text = COMPUTED;
   if (separator) text = text.replace(/\/+/g, '/').replace(/(?<=.)\/$/, '');
   const { expression, from } = like;
   const [line, table] = [values.findLast((one) => one.line)?.line, values.at(-1)?.table];

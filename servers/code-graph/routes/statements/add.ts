@@ -16,11 +16,9 @@ import { readAspNet } from '../aspnet/read.ts';
 import { addRouteAnnotations } from '../php/attributes.ts';
 import { readPhp } from '../php/read.ts';
 import { readRuby } from '../ruby/read.ts';
-import type { Source, Statement } from './statement.ts';
+import { MAX_STATEMENTS, type Source, type Statement } from './statement.ts';
 import { readTornado } from './tornado.ts';
 import { readSymfonyConfig } from '../php/read-symfony-files.ts';
-
-const MAX_STATEMENTS = 100_000;
 
 /** Each reader first checks the text, so that a file without routes costs no walk of its tree. */
 const READERS: Record<string, ((source: Source) => Statement[]) | undefined> = {

@@ -4,7 +4,7 @@ import { type Expression, isCompound, lastName } from '../../facts/facts.ts';
 import { parts } from '../../syntax/expressions.ts';
 import { ANY_METHOD } from '../types.ts';
 import { attributesOf, calleeOf, itemPath, linkOf, macroArguments, PathReader } from './rust-syntax.ts';
-import { type Link, linksOf, type Source, type Statement, statement, texts } from './statement.ts';
+import { type Link, linksOf, MAX_STATEMENTS, type Source, type Statement, statement, texts } from './statement.ts';
 
 const FRAMEWORK = /\b(?:(actix|ntex)(?:_web)?|(rocket|poem|salvo|loco)(?:_rs)?|(axum))(?:::|;)/;
 const MENTIONS_ROUTER =
@@ -45,12 +45,13 @@ function closed({ statements, scope }: Router): Statement[] {
 }
 
 /** Each branch of a condition may use the same router. `seen` has the statements that are already below this prefix. */
-function withoutRepeats(statements: Statement[], seen: Set<Statement>): Statement[] {
+function withoutRepeats(statements: Statement[], seen: Set<Statement>, budget = { left: MAX_STATEMENTS }): Statement[] {
   return statements.flatMap((one) => {
     if (seen.has(one) && one.name !== 'guard') return [];
     seen.add(one);
+    if (--budget.left < 0) throw new Error(`it has more than ${MAX_STATEMENTS} route statements`);
     if (one.name !== 'group') return [one];
-    return [{ ...one, children: withoutRepeats(one.children, one.values.length > 0 ? new Set() : seen) }];
+    return [{ ...one, children: withoutRepeats(one.children, one.values.length > 0 ? new Set() : seen, budget) }];
   });
 }
 

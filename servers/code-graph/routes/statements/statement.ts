@@ -80,6 +80,7 @@ export function descend(root: Node, visit: (node: Node) => boolean): void {
   }
 }
 
+export const MAX_STATEMENTS = 100_000;
 const MAX_TURNS = 10_000;
 
 /** A loop over a literal list is read once for each item, so loops within loops multiply. */

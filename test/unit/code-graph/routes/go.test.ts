@@ -398,3 +398,12 @@ func init() {
     'PUT /v1/users/:id > Users.Save',
   ]);
 });
+
+test('strings, lists and wrappers that double again and again do not stop the index', async () => {
+  const doubled = 'p = p + p\nall = append(all, all...)\nh = both(h, h)\n'.repeat(60);
+  const source = `func serve() { p := "/a"; all := []string{"/b"}; h := list\n${doubled}
+	for _, a := range all { for _, b := range all { use(a, b) } }
+	http.HandleFunc(p, h)
+	http.HandleFunc("/last", add) }`;
+  expect(await routesOf('', source)).toContain('ANY /last > add');
+});

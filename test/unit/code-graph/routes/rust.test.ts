@@ -226,3 +226,10 @@ test('the answer says where a setting was left out, what is not mounted and what
   expect(answer).toContain('mount the router of loose.rs:2.');
   expect(answer).toContain('the framework imported at rest.go:2, warp.rs:2.');
 });
+
+test('a router that doubles again and again costs only its own file', async () => {
+  const doubled = 'let a = Router::new().nest("/x", a.clone()).nest("/y", a);\n'.repeat(60);
+  const app = (more: string): string =>
+    `use axum::Router;\nfn app() -> Router { let a = Router::new().route("/a", get(h));\n${more} a }`;
+  expect(routes(await indexed({ 'huge.rs': app(doubled), 'small.rs': app('') }))).toEqual(['GET /a']);
+});
