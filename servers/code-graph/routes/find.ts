@@ -4,8 +4,8 @@ import { append, type Entity, type Unit } from '../resolve/unit.ts';
 import type { Resolver } from '../resolve/values.ts';
 import { findSymfonyRoutes } from './php/attributes.ts';
 import { findFrameworkRoutes } from './frameworks/index.ts';
-import { findJavaScriptRoutes } from './javascript.ts';
-import { findPythonRoutes } from './python.ts';
+import { findJavaScriptRoutes } from './javascript/find.ts';
+import { findPythonRoutes } from './python/find.ts';
 import type { RouteCall, Routing } from './types.ts';
 
 const FINDERS: Record<string, ((call: RouteCall) => void) | undefined> = {

@@ -4,7 +4,7 @@ import { findGoRoutes } from '../go/run.ts';
 import type { RouteFile } from '../types.ts';
 import { ASPNET_FINDERS } from '../aspnet/find.ts';
 import { findAstroRoutes } from '../files/astro.ts';
-import { findDjangoRoutes } from './django.ts';
+import { findDjangoRoutes } from '../python/django.ts';
 import { findGroupedRoutes } from './groups.ts';
 import { findRackRoutes } from '../ruby/rack.ts';
 import { findRailsRoutes } from '../ruby/rails.ts';
@@ -16,9 +16,9 @@ import { findRemixRoutes } from '../files/remix.ts';
 import { findSvelteKitRoutes } from '../files/sveltekit.ts';
 import { findPhpRoutes } from '../php/find.ts';
 import { findSymfonyConfig } from '../php/symfony.ts';
-import { findTrpcRoutes } from './trpc.ts';
-import { findTornadoRoutes } from './view-classes.ts';
-import { findViewSetActions } from './view-sets.ts';
+import { findTrpcRoutes } from '../javascript/trpc.ts';
+import { findTornadoRoutes } from '../python/view-classes.ts';
+import { findViewSetActions } from '../python/view-sets.ts';
 
 type Finder = (file: RouteFile) => void;
 

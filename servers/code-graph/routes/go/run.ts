@@ -308,7 +308,7 @@ class Run {
     return { ...declared, open, table, given: table && given };
   }
 
-  /** Reads what `literal` in statements/go.ts stores. */
+  /** Reads what `literal` in read.ts stores. */
   private composite(value: Value, written: Expression, frame: Frame): Value {
     if (!isCompound(written) || written[0] !== 'tuple' || !isCompound(written[3])) return value;
     const { project } = this.resolver;

@@ -3,7 +3,7 @@ import { append, type Entity, type Unit } from '../../resolve/unit.ts';
 import type { Resolver } from '../../resolve/values.ts';
 import { statementsOf } from '../frameworks/stored-statements.ts';
 
-/** A step that statements/go.ts stored. */
+/** A step that read.ts stored. */
 export interface Step {
   name: string;
   values: Expression[];

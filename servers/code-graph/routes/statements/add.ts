@@ -5,10 +5,10 @@ import type { Language } from '../../languages/language.ts';
 import { append } from '../../resolve/unit.ts';
 import { expressionReader } from '../../syntax/expressions.ts';
 import { readJvm } from '../jvm/read.ts';
-import { addGoSteps } from './go.ts';
-import { addRustPaths } from './rust-syntax.ts';
-import { readRustRoutes } from './rust.ts';
-import { readDjango } from './django.ts';
+import { addGoSteps } from '../go/read.ts';
+import { addRustPaths } from '../rust/syntax.ts';
+import { readRustRoutes } from '../rust/read.ts';
+import { readDjango } from '../python/read-django.ts';
 import { readSwift } from '../swift/read.ts';
 import { readCases } from '../jvm/cases.ts';
 import { readKtor } from '../jvm/ktor.ts';
@@ -17,7 +17,7 @@ import { addRouteAnnotations } from '../php/attributes.ts';
 import { readPhp } from '../php/read.ts';
 import { readRuby } from '../ruby/read.ts';
 import { MAX_STATEMENTS, type Source, type Statement } from './statement.ts';
-import { readTornado } from './tornado.ts';
+import { readTornado } from '../python/read-tornado.ts';
 import { readSymfonyConfig } from '../php/read-symfony-files.ts';
 
 /** Each reader first checks the text, so that a file without routes costs no walk of its tree. */

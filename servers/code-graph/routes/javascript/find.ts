@@ -1,16 +1,16 @@
 // Express, Koa, Fastify, Hono, hapi, Elysia and the routers that follow their example.
-import { isCompound, isFunction, lastName } from '../facts/facts.ts';
-import { COMPUTED_NAME, wrapsPlugin } from '../facts/route-calls.ts';
-import type { Entity } from '../resolve/unit.ts';
-import { receiverOf, verbOf } from './arguments.ts';
-import { type Declaring, readDeclaringCall } from './calls.ts';
-import { autoloaded, requiredBy } from './frameworks/autoload.ts';
-import { findNestRoutes } from './frameworks/nest.ts';
-import { guardsAt } from './guards.ts';
-import { handlersAt, methodsAt, pathAt, prefixAt, textAt } from './paths.ts';
-import { notePart, type Router, routerOf } from './routers.ts';
-import { oneOrMany, operandsOf, optionOf, positionalOf, settle, tagOf, type Term } from './terms.ts';
-import { ANY_METHOD, COMPUTED, joinRoute, type RouteCall } from './types.ts';
+import { isCompound, isFunction, lastName } from '../../facts/facts.ts';
+import { COMPUTED_NAME, wrapsPlugin } from '../../facts/route-calls.ts';
+import type { Entity } from '../../resolve/unit.ts';
+import { receiverOf, verbOf } from '../arguments.ts';
+import { type Declaring, readDeclaringCall } from '../calls.ts';
+import { autoloaded, requiredBy } from './autoload.ts';
+import { findNestRoutes } from './nest.ts';
+import { guardsAt } from '../guards.ts';
+import { handlersAt, methodsAt, pathAt, prefixAt, textAt } from '../paths.ts';
+import { notePart, type Router, routerOf } from '../routers.ts';
+import { oneOrMany, operandsOf, optionOf, positionalOf, settle, tagOf, type Term } from '../terms.ts';
+import { ANY_METHOD, COMPUTED, joinRoute, type RouteCall } from '../types.ts';
 
 const PACKAGES: [framework: string, packages: RegExp][] = [
   ['express', /^(?:express|router$|restify$|polka$|@tinyhttp\/app|(?:hyper|ultimate)-express$|itty-router$)/],

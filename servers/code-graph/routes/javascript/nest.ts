@@ -7,7 +7,7 @@ import { pathAt, prefixAt } from '../paths.ts';
 import { routerKey } from '../routers.ts';
 import { oneOrMany, optionOf, settle } from '../terms.ts';
 import { ANY_METHOD, COMPUTED, joinRoute, type Mount, type RouteCall } from '../types.ts';
-import { lineageOf } from './lineage.ts';
+import { lineageOf } from '../frameworks/lineage.ts';
 
 const NEST = 'nestjs';
 /** The keys for the controllers outside any application, and for the prefixes that are set outside any. */

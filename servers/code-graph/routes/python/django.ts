@@ -6,7 +6,7 @@ import { pathAt, prefixAt } from '../paths.ts';
 import { routerKey } from '../routers.ts';
 import { settle } from '../terms.ts';
 import { ANY_METHOD, COMPUTED, type RouteFile } from '../types.ts';
-import { statementsOf, type StoredStatement } from './stored-statements.ts';
+import { statementsOf, type StoredStatement } from '../frameworks/stored-statements.ts';
 
 /** The method in which an admin site or a model's admin adds patterns. */
 const ADMIN_URLS = 'get_urls';

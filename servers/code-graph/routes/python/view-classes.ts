@@ -6,7 +6,7 @@ import { nodesOf, receiverOf } from '../arguments.ts';
 import { pathAt } from '../paths.ts';
 import { beside, operandsOf, settle, tagOf, type Term } from '../terms.ts';
 import { HTTP_METHODS, type RouteFile } from '../types.ts';
-import { statementsOf } from './stored-statements.ts';
+import { statementsOf } from '../frameworks/stored-statements.ts';
 
 /** The HTTP methods that a class, its instance or its `as_view()` serves, with their handlers. */
 export function methodsOfClass(resolver: Resolver, view: Term): Map<string, number[]> {

@@ -1,7 +1,7 @@
 import type { Node } from 'web-tree-sitter';
 import { type Expression, template } from '../../facts/facts.ts';
 import { parts } from '../../syntax/expressions.ts';
-import { descend, type Source, type Statement, statement, texts } from './statement.ts';
+import { descend, type Source, type Statement, statement, texts } from '../statements/statement.ts';
 
 const USES_URLS = /\b(?:from|import) [\w.]*urls\b|\bfrom django(?:\.conf)? import urls\b|\burlpatterns\b/;
 const PATTERN = /(?:^|\.)(?:path|re_path|url)$/;

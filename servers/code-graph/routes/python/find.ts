@@ -1,15 +1,15 @@
 // Flask, FastAPI and the frameworks that declare routes in their way: Starlette, Quart, Sanic, Bottle, aiohttp, Falcon, Ninja.
-import { isCompound, lastName, textOf } from '../facts/facts.ts';
-import { receiverOf, verbOf } from './arguments.ts';
-import { type Declaring, readDeclaringCall } from './calls.ts';
-import { findListedRoutes } from './frameworks/route-lists.ts';
-import { methodsOfClass } from './frameworks/view-classes.ts';
-import { findViewSet } from './frameworks/view-sets.ts';
-import { guardsAt } from './guards.ts';
-import { handlersAt, methodsAt, pathAt, prefixAt, textAt } from './paths.ts';
-import { notePart, type Router, routerOf } from './routers.ts';
-import { beside, oneOrMany, optionOf, positionalOf, type Term } from './terms.ts';
-import { ANY_METHOD, COMPUTED, type RouteCall } from './types.ts';
+import { isCompound, lastName, textOf } from '../../facts/facts.ts';
+import { receiverOf, verbOf } from '../arguments.ts';
+import { type Declaring, readDeclaringCall } from '../calls.ts';
+import { findListedRoutes } from './route-lists.ts';
+import { methodsOfClass } from './view-classes.ts';
+import { findViewSet } from './view-sets.ts';
+import { guardsAt } from '../guards.ts';
+import { handlersAt, methodsAt, pathAt, prefixAt, textAt } from '../paths.ts';
+import { notePart, type Router, routerOf } from '../routers.ts';
+import { beside, oneOrMany, optionOf, positionalOf, type Term } from '../terms.ts';
+import { ANY_METHOD, COMPUTED, type RouteCall } from '../types.ts';
 
 const FRAMEWORK = /^(?:flask|fastapi|starlette|quart|sanic|bottle|aiohttp|falcon|ninja|apiflask)/;
 /** These take the router first, and these the prefix. */

@@ -1,5 +1,5 @@
 import { parts } from '../../syntax/expressions.ts';
-import { type Source, type Statement, statement } from './statement.ts';
+import { type Source, type Statement, statement } from '../statements/statement.ts';
 
 const ROW = /^\(\s*[rf]{0,2}["']\^?(?:\/|\{|%s|\.\*)[^\n]*?,\s*[\w.]*[A-Z]/;
 

@@ -4,7 +4,7 @@ import { type Expression, type Facts, isCompound, template } from '../../facts/f
 import { attach, parts } from '../../syntax/expressions.ts';
 import { withoutQuotes } from '../../syntax/strings.ts';
 import { SETTING_NAME } from '../types.ts';
-import type { Link } from './statement.ts';
+import type { Link } from '../statements/statement.ts';
 
 const ABOVE_ITEM = /^attribute_item$|_comment$/;
 const KEEPS_TEXT = /^(?:to_string|to_owned|into|as_str|as_ref|clone|concat)$/;

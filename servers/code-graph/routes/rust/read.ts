@@ -3,8 +3,16 @@ import type { Node } from 'web-tree-sitter';
 import { type Expression, isCompound, lastName } from '../../facts/facts.ts';
 import { parts } from '../../syntax/expressions.ts';
 import { ANY_METHOD } from '../types.ts';
-import { attributesOf, calleeOf, itemPath, linkOf, macroArguments, PathReader } from './rust-syntax.ts';
-import { type Link, linksOf, MAX_STATEMENTS, type Source, type Statement, statement, texts } from './statement.ts';
+import { attributesOf, calleeOf, itemPath, linkOf, macroArguments, PathReader } from './syntax.ts';
+import {
+  type Link,
+  linksOf,
+  MAX_STATEMENTS,
+  type Source,
+  type Statement,
+  statement,
+  texts,
+} from '../statements/statement.ts';
 
 const FRAMEWORK = /\b(?:(actix|ntex)(?:_web)?|(rocket|poem|salvo|loco)(?:_rs)?|(axum))(?:::|;)/;
 const MENTIONS_ROUTER =

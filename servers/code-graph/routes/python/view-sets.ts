@@ -7,8 +7,8 @@ import { pathAt } from '../paths.ts';
 import { routerKey, routerOf } from '../routers.ts';
 import { declarationOf, optionOf, positionalOf, settle } from '../terms.ts';
 import { joinRoute, type RouteFile } from '../types.ts';
-import { lineageOf } from './lineage.ts';
-import { statementsOf, subjectOf } from './stored-statements.ts';
+import { lineageOf } from '../frameworks/lineage.ts';
+import { statementsOf, subjectOf } from '../frameworks/stored-statements.ts';
 
 const FRAMEWORK = 'django';
 /** Each standard action with its method, its path, and the library's classes that provide it. */
