@@ -12,7 +12,7 @@ const BYTES_PER_THREAD = 2_000_000;
 const BYTES_PER_PARSER = 200_000;
 const FILE_TIMEOUT_MS = 120_000;
 /** javascript/depth-guard.ts relies on this stack size. Only the part of a stack that is used takes memory. */
-const LIMITS = { stackSizeMb: 256, maxOldGenerationSizeMb: 1024, maxYoungGenerationSizeMb: 24 };
+const LIMITS = { stackSizeMb: 256, maxOldGenerationSizeMb: 1024, maxYoungGenerationSizeMb: 96 };
 
 interface Task {
   job: ParseJob;
