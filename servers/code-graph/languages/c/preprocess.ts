@@ -15,6 +15,8 @@ const ANNOTATION =
 const AFTER_KEYWORD =
   /^((?:static |inline )*(?:void|int|bool|long)|class) (?:__[a-z]\w*|[A-Z][A-Z_\d]{2,}) (?=\**\w+(?:\(| *[:{]))(?!final\b)/gm;
 const EXPORT_MACRO = /^[A-Z][A-Z_\d]*(?:API|EXPORT|EXTERN|INLINE)_? (?=[\w:]+[ *&]+[\w:*])/gm;
+/** A macro that stands for a keyword of C++11 after a method's parameters, such as `Q_DECL_OVERRIDE`. */
+const SPECIFIER_MACRO = /(?<=(?:\)|\bconst)\s)[A-Z\d_]{0,40}(?:OVERRIDE|FINAL|NOEXCEPT|NOTHROW)\b(?=\s*[;{=])/g;
 
 /** Works for any language with C-style comments. */
 export function withoutComments(source: string): string {
@@ -24,6 +26,7 @@ export function withoutComments(source: string): string {
 export function withoutMacros(source: string): string {
   return withoutComments(source.replace(CONSTANT, ''))
     .replace(ANNOTATION, '')
+    .replace(SPECIFIER_MACRO, '')
     .replace(EXPORT_MACRO, '')
     .replace(AFTER_KEYWORD, '$1 ');
 }
