@@ -29,8 +29,8 @@ export interface UpdateSummary {
   importProblem?: string;
 }
 
-/** Why a file was not fully read. With `syntax`, the readable part is in the graph. The others leave the file out. */
-export type FileProblem = 'syntax' | 'binary' | 'huge' | 'minified' | 'link' | 'unreadable' | 'failed';
+/** Why a file was not fully read. With `syntax` or `unlinked`, the rest is in the graph. The others leave the file out. */
+export type FileProblem = 'syntax' | 'unlinked' | 'binary' | 'huge' | 'minified' | 'link' | 'unreadable' | 'failed';
 
 export interface IndexedRepository {
   root: string;

@@ -18,6 +18,8 @@ export interface ResolvedFile {
   routing: Routing | undefined;
   requests: Request[];
   dependencies: Set<number>;
+  /** An error of the resolver's own, which cost the file some of its edges or routes. */
+  fault: string | undefined;
 }
 
 function sourceOf(expression: Expression): Expression {
@@ -86,5 +88,12 @@ export function linkFile(resolver: Resolver, unit: Unit): ResolvedFile {
   }
   const routing = findRouting(resolver, unit, uses);
   const requests = findRequests(resolver, unit, uses, routing?.routes ?? []);
-  return { edges: edges.all, packages, routing, requests, dependencies: tracker.collect(unit.id) };
+  return {
+    edges: edges.all,
+    packages,
+    routing,
+    requests,
+    dependencies: tracker.collect(unit.id),
+    fault: tracker.takeFault(),
+  };
 }

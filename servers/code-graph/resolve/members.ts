@@ -64,7 +64,7 @@ export function basesOf(resolver: Resolver, type: Entity): MaybeValue[] {
     const holders =
       type.kind === 'extension' ? [type] : [...partsOf(resolver, type), ...addedFromElsewhere(resolver, type, BASES)];
     const inherited = holders.flatMap((holder) =>
-      (holder.bases ?? []).map(({ target }) => resolver.typeOf(target, holder.parent!)),
+      (holder.bases ?? []).map(({ target }) => resolver.typeOf(target, holder.parent ?? holder)),
     );
     return type.kind === 'type' || type.kind === 'typeParameter'
       ? [resolver.typeOf(type.type, type), ...inherited]

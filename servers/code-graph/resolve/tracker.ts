@@ -33,6 +33,7 @@ export class DependencyTracker {
   private depth = 0;
   private cycles = 0;
   private collections = 0;
+  private fault: string | undefined;
 
   depend(fileId: number, key: number): void {
     this.current.keys.push(fileId, key);
@@ -42,14 +43,15 @@ export class DependencyTracker {
     if ((this.steps += count) > MAX_STEPS) throw EXHAUSTED;
   }
 
-  /** Runs `work` with a step budget of its own. Undefined if it runs out. */
+  /** Runs `work` with a step budget of its own. Undefined if it runs out, or meets code that we did not foresee. */
   attempt<T>(work: () => T): T | undefined {
     const { steps } = this;
     this.steps = 0;
     try {
       return work();
     } catch (error) {
-      if (error !== EXHAUSTED && !(error instanceof RangeError)) throw error;
+      if (error instanceof TypeError) this.fault ??= error.message;
+      else if (error !== EXHAUSTED && !(error instanceof RangeError)) throw error;
       return undefined;
     } finally {
       this.steps = steps;
@@ -122,6 +124,13 @@ export class DependencyTracker {
     }
     this.current = newEntry();
     return keys;
+  }
+
+  /** The first unforeseen error since the last call. */
+  takeFault(): string | undefined {
+    const { fault } = this;
+    this.fault = undefined;
+    return fault;
   }
 
   forget(): void {

@@ -1,9 +1,9 @@
 import type { Database } from '../../../src/state/database.ts';
 import type { Manifest } from '../discovery/manifests.ts';
 import { baseName, foldersAbove } from '../discovery/paths.ts';
-import type { FileProblem } from '../engine/types.ts';
 import type { Language } from '../languages/language.ts';
 import { languageNamed } from '../languages/registry.ts';
+import { IN_GRAPH } from './schema.ts';
 
 export interface FileEntry {
   id: number;
@@ -14,7 +14,7 @@ export interface FileEntry {
   language: Language | undefined;
 }
 
-type FileRow = [id: number, path: string, stamp: string, hash: string, language: string | null, FileProblem | null];
+type FileRow = [id: number, path: string, stamp: string, hash: string, language: string | null];
 
 /** The files of the graph, held in memory because the list is small and import resolution reads it constantly. */
 export class FileCatalog {
@@ -27,11 +27,10 @@ export class FileCatalog {
   lastId = 0;
 
   constructor(database: Database) {
-    const files = database.prepare('SELECT id, path, stamp, hash, language, problem FROM files');
+    const files = database.prepare(`SELECT id, path, stamp, hash, iif(${IN_GRAPH}, language, NULL) FROM files`);
     files.setReturnArrays(true);
-    for (const [id, path, stamp, hash, name, problem] of files.all() as FileRow[]) {
-      const isInGraph = name !== null && (problem === null || problem === 'syntax');
-      this.add({ id, path, stamp, hash, language: isInGraph ? languageNamed(name) : undefined });
+    for (const [id, path, stamp, hash, name] of files.all() as FileRow[]) {
+      this.add({ id, path, stamp, hash, language: name === null ? undefined : languageNamed(name) });
     }
     const manifests = database.prepare(
       'SELECT path, declarations FROM files CROSS JOIN facts ON file_id = id WHERE language IS NULL',

@@ -2,6 +2,7 @@ import type { Database } from '../../../src/state/database.ts';
 import { VERSION } from '../../../src/version.ts';
 import type { IndexedRepository } from '../engine/types.ts';
 import { FACTS_VERSION } from '../facts/pack.ts';
+import { IN_GRAPH } from './schema.ts';
 
 /** Identifies the release that extracted the facts. Another release's may differ, so they are extracted again. */
 export const EXTRACTOR = `${VERSION}/${FACTS_VERSION}`;
@@ -28,8 +29,6 @@ export function writeMeta(database: Database, meta: Meta): void {
   const insert = database.prepare('INSERT INTO meta VALUES (?, ?)');
   for (const [key, value] of Object.entries(meta) as [string, string][]) insert.run(key, value);
 }
-
-const IN_GRAPH = "language IS NOT NULL AND (problem IS NULL OR problem = 'syntax')";
 
 function count(database: Database, from: string): number {
   return (database.prepare(`SELECT count(*) AS count FROM ${from}`).get() as { count: number }).count;

@@ -48,6 +48,9 @@ export type Resolution =
  */
 export const SLOTS_PER_FILE = 2 ** 20;
 
+/** The condition on `files` for those that have nodes. */
+export const IN_GRAPH = "language IS NOT NULL AND (problem IS NULL OR problem IN ('syntax', 'unlinked'))";
+
 /** A first index fills the tables without these and builds them afterwards, which is several times faster. */
 export const NODE_INDEXES = {
   nodes_by_name: 'nodes (name)',
@@ -71,7 +74,7 @@ CREATE TABLE files (
   language TEXT,              -- NULL for what is no source: links, manifests such as tsconfig.json, LICENSE
   size INTEGER NOT NULL,
   lines INTEGER NOT NULL,
-  problem TEXT,               -- a FileProblem; only 'syntax' leaves the file in the graph
+  problem TEXT,               -- a FileProblem; only 'syntax' and 'unlinked' leave the file in the graph
   detail TEXT,
   stamp TEXT NOT NULL,
   hash TEXT NOT NULL

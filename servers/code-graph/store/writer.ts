@@ -93,18 +93,20 @@ export class Writer {
     this.run('DELETE FROM edges WHERE origin = ? AND origin > 0', id);
     this.run('DELETE FROM packages WHERE file_id = ?', id);
     this.run('DELETE FROM dependencies WHERE rowid = ?', id);
+    this.run("UPDATE files SET problem = NULL, detail = NULL WHERE id = ? AND problem = 'unlinked'", id);
     if (this.run('DELETE FROM routing WHERE file_id = ?', id) === 0) return;
     this.hasChangedRouting = true;
     this.run('DELETE FROM nodes WHERE id >= ? AND id < ?', first + FIRST_ROUTE_SLOT, first + SLOTS_PER_FILE);
     this.run('DELETE FROM edges WHERE target >= ? AND target < ?', first + FIRST_ROUTE_SLOT, first + SLOTS_PER_FILE);
   }
 
-  addLinks(id: number, { edges, packages, routing, requests, dependencies }: ResolvedFile): void {
+  addLinks(id: number, { edges, packages, routing, requests, dependencies, fault }: ResolvedFile): void {
     for (const { source, type, target, resolution, lines } of edges.sort((a, b) => a.source - b.source)) {
       this.edges.add(source, type, target, originOf(source, id), resolution, ...lineColumns(lines));
     }
     for (const name of packages) this.run('INSERT INTO packages VALUES (?,?)', id, name);
     this.run('INSERT INTO dependencies (rowid, keys) VALUES (?,?)', id, [...dependencies].join(' '));
+    if (fault) this.run("UPDATE files SET problem = 'unlinked', detail = ? WHERE id = ?", fault, id);
     if (!routing && requests.length === 0) return;
     this.hasChangedRouting = true;
     this.run('INSERT INTO routing VALUES (?,?)', id, JSON.stringify({ routing, requests }));

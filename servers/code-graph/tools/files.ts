@@ -1,8 +1,9 @@
 import { realpathSync } from 'node:fs';
 import { isAbsolute, posix, relative } from 'node:path';
 import { InputError } from '../../../src/errors.ts';
+import { IN_GRAPH } from '../store/schema.ts';
 import { shown } from './answer.ts';
-import { IN_GRAPH, type Graph } from './graph.ts';
+import type { Graph } from './graph.ts';
 
 const MAX_PATH = 1000;
 

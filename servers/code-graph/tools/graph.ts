@@ -2,7 +2,7 @@ import { DatabaseSync } from '@photostructure/sqlite';
 import { join } from 'node:path';
 import type { Database } from '../../../src/state/database.ts';
 import { readText } from '../discovery/read.ts';
-import { SLOTS_PER_FILE, type NodeKind } from '../store/schema.ts';
+import { IN_GRAPH, SLOTS_PER_FILE, type NodeKind } from '../store/schema.ts';
 
 export interface GraphNode {
   id: number;
@@ -21,8 +21,6 @@ export interface GraphNode {
 /** The columns of a GraphNode, from `nodes n`. */
 export const NODE =
   'n.id, n.kind, n.name, n.qualified, n.file, n.line, n.end_line, n.parent, n.exported, n.test, n.signature';
-
-export const IN_GRAPH = "language IS NOT NULL AND (problem IS NULL OR problem = 'syntax')";
 
 type Statement = ReturnType<Database['prepare']>;
 

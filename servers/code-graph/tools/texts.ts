@@ -1,7 +1,8 @@
 import { readText } from '../discovery/read.ts';
 import { findTextFiles, readTextFile } from '../discovery/text-files.ts';
+import { IN_GRAPH } from '../store/schema.ts';
 import { filesMatching, nothingIn, pathGlob } from './files.ts';
-import { type Graph, IN_GRAPH } from './graph.ts';
+import type { Graph } from './graph.ts';
 
 export interface Text {
   file: string;

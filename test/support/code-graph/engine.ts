@@ -1,6 +1,6 @@
 import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { inject } from 'vitest';
+import { expect, inject } from 'vitest';
 import { createEngine } from '../../../servers/code-graph/engine/engine.ts';
 import { afterFile } from '../file-cleanup.ts';
 
@@ -26,6 +26,7 @@ export function write(root, files) {
 export async function indexed(files, using = engine) {
   const repository = using.open(write(newFolder(), files));
   await repository.refresh();
+  expect(column(repository, "SELECT path, detail FROM files WHERE problem = 'unlinked'")).toEqual([]);
   return repository;
 }
 

@@ -1,8 +1,8 @@
 import { folderOf } from '../../discovery/paths.ts';
-import { SLOTS_PER_FILE } from '../../store/schema.ts';
+import { IN_GRAPH, SLOTS_PER_FILE } from '../../store/schema.ts';
 import { counted, shown, type Answer } from '../answer.ts';
 import { pathFilter } from '../files.ts';
-import { IN_GRAPH, NODE, type Graph, type GraphNode } from '../graph.ts';
+import { NODE, type Graph, type GraphNode } from '../graph.ts';
 import { languagesIn, mostFirst, tallied } from './status.ts';
 import { jsonOf, nameOf, locationOf } from '../symbols.ts';
 

@@ -1,8 +1,8 @@
 import { counted, listing, shown, type Answer, type Page } from '../answer.ts';
 import { filesNamed, missingFile, pathFilter } from '../files.ts';
-import { IN_GRAPH, type Graph, type GraphNode } from '../graph.ts';
+import type { Graph, GraphNode } from '../graph.ts';
 import { jsonOf, type Located } from '../symbols.ts';
-import { SLOTS_PER_FILE } from '../../store/schema.ts';
+import { IN_GRAPH, SLOTS_PER_FILE } from '../../store/schema.ts';
 
 export const OUTLINE_LIMIT = 200;
 

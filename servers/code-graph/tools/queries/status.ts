@@ -1,9 +1,9 @@
 import { FUNCTION_NAMES } from '../../cypher/functions.ts';
 import { labelOf, NODE_PROPERTIES, RELATIONSHIP_PROPERTIES } from '../../cypher/model.ts';
-import { EDGE_TYPES, NODE_KINDS } from '../../store/schema.ts';
+import { IN_GRAPH, EDGE_TYPES, NODE_KINDS } from '../../store/schema.ts';
 import { counted, listing, shown, type Answer, type Page } from '../answer.ts';
 import { formatFiles } from '../formats/files.ts';
-import { IN_GRAPH, type Graph } from '../graph.ts';
+import type { Graph } from '../graph.ts';
 
 type Tally = { name: string; count: number }[];
 
@@ -59,7 +59,7 @@ export function status(graph: Graph, _: object, page: Page): Answer {
     facts: { ...totals.data, languages: countsByName(languages), formats: countsByName(formats) },
     notes: [
       problems.length > 0 &&
-        'A file with a syntax error is indexed as far as it could be read. The others are left out.',
+        'A file with a syntax error, or an unlinked one, is indexed as far as it could be read. The others are left out.',
     ],
   });
 }

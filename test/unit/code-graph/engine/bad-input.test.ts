@@ -3,8 +3,10 @@ import { once } from 'node:events';
 import { rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { readText } from '../../../../servers/code-graph/discovery/read.ts';
+import { Evaluator } from '../../../../servers/code-graph/resolve/evaluator.ts';
+import { memberOf } from '../../../../servers/code-graph/resolve/members.ts';
 import {
   edges,
   engine,
@@ -79,6 +81,42 @@ test('a bad file costs only itself, and status lists it', async () => {
   ]);
   expect(edges(repository, 'CALLS')).toEqual(['after > before', 'g > f']);
   expect(nodes(repository)).toContain('function ok');
+});
+
+test('a base class that the parser left without its class does not stop the index', async () => {
+  const repository = await indexed({
+    ...GOOD,
+    'a.cc': 'class A : public B {\nbool C::f()\n{\nvoid D::g(E& e)\n{\n}\n',
+  });
+  expect(problems(repository)).toEqual(['a.cc syntax']);
+  expect(edges(repository, 'CALLS')).toEqual(['g > f']);
+});
+
+test('a macro for a C++ specifier hides no method', async () => {
+  const repository = await indexed({
+    'a.cc': 'void g() {}\nclass A {\nvirtual void e() const Q_DECL_OVERRIDE;\nvoid f() X_NOEXCEPT\n{ g(); }\n};\n',
+  });
+  expect(problems(repository)).toEqual([]);
+  expect(edges(repository, 'CALLS')).toEqual(['A.f > g']);
+});
+
+test('a fault in the resolver costs one reference, and status lists the file until it is resolved without', async () => {
+  const spy = vi.spyOn(Evaluator.prototype, 'member').mockImplementation(function (value, name, ...rest) {
+    if (name === 'odd') throw new TypeError('unforeseen');
+    return memberOf(this, value, name, ...rest);
+  });
+  const source = "import { a } from './a';\nfunction f() {}\nfunction g() { a.odd(); f(); }";
+  const root = write(newFolder(), { 'a.ts': 'export const a = {};', 'b.ts': source });
+  const repository = engine.open(root);
+  await repository.refresh();
+  spy.mockRestore();
+  expect(problems(repository)).toEqual(['b.ts unlinked']);
+  expect(edges(repository, 'CALLS')).toEqual(['g > f']);
+
+  write(root, { 'a.ts': 'export class a { static odd() {} }' });
+  await repository.refresh();
+  expect(problems(repository)).toEqual([]);
+  expect(edges(repository, 'CALLS')).toEqual(['g > a.ts:a.odd', 'g > f']);
 });
 
 test('a byte order mark and CRLF change nothing', async () => {
