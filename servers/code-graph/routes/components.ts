@@ -8,7 +8,9 @@ import type { LookupKind, Resolver } from '../resolve/values.ts';
 import { option, pathText } from './arguments.ts';
 import { statementOn, subjectOf } from './frameworks/stored-statements.ts';
 import { jvmArgument, jvmPath } from './jvm/paths.ts';
+import { markedText } from './marked-text.ts';
 import { parameterMark } from './parameters.ts';
+import { markOf } from './setting-marks.ts';
 import { COMPUTED, joinRoute } from './types.ts';
 
 export const MAX_PATH_DEPTH = 8;
@@ -65,7 +67,10 @@ function swiftName(place: Place, item: Expression): string | undefined {
   const declared = statementOn(resolver, 'path', entities);
   if (declared)
     return componentOf({ resolver, from: subjectOf(declared)!, self, depth: depth + 1 }, declared.values[1] ?? null);
-  if (entities[0]) return swiftValue(entities[0]);
+  const value = entities[0] && swiftValue(entities[0]);
+  if (entities[0]) return value === COMPUTED ? markOf(item, from) : value;
+  // In Vapor 3, a type stands for a parameter.
+  if (holder && lastName(item) === 'parameter') return `:${lastName(holder)?.toLowerCase() ?? ''}`;
   return holder && SAME_PATH.test(lastName(item)!) ? componentOf(place, holder) || COMPUTED : undefined;
 }
 
@@ -85,7 +90,7 @@ function resourceName(place: Place, item: Expression): string | undefined {
 function componentOf(place: Place, item: Expression): string | undefined {
   if (item === null || place.depth > MAX_PATH_DEPTH) return undefined;
   const { from, given, self } = place;
-  const known = (part: Expression): string => componentOf(place, part) ?? COMPUTED;
+  const known = (part: Expression): string => componentOf(place, part) ?? markOf(part, from);
   if (isCompound(item)) {
     if (item[0] === 'text') return item[1];
     if (item[0] === 'template') return item.slice(1).map(known).join('');
@@ -99,7 +104,7 @@ function componentOf(place: Place, item: Expression): string | undefined {
   return (from.unit.family === 'swift' ? swiftName : resourceName)(place, item);
 }
 
-/** Undefined for no path at all, and in some languages for one that is computed as a whole. */
+/** Undefined for no path at all, and in Rust for one that is computed as a whole. */
 export function pathOf(
   resolver: Resolver,
   value: Expression | undefined,
@@ -107,7 +112,7 @@ export function pathOf(
   given?: Paths,
 ): string | undefined {
   if (isCompound(value) && value[0] === 'list') return componentOf({ resolver, from, given, depth: 0 }, value);
-  return from.unit.family === 'java' && value !== undefined
-    ? jvmArgument(resolver, value, from)
-    : pathText({ resolver }, value, from);
+  const { family } = from.unit;
+  if (value === undefined || family === 'rust') return pathText({ resolver }, value, from);
+  return family === 'java' ? jvmArgument(resolver, value, from) : markedText({ resolver }, value, from);
 }

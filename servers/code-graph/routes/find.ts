@@ -6,6 +6,7 @@ import { findSymfonyRoutes } from './php/attributes.ts';
 import { findFrameworkRoutes } from './frameworks/index.ts';
 import { findJavaScriptRoutes } from './javascript/find.ts';
 import { findPythonRoutes } from './python/find.ts';
+import { leaveOutSettings } from './setting-marks.ts';
 import type { RouteCall, Routing } from './types.ts';
 
 const FINDERS: Record<string, ((call: RouteCall) => void) | undefined> = {
@@ -54,5 +55,6 @@ export function findRouting(resolver: Resolver, unit: Unit, uses: Reference[]): 
   }
   if (find || unit.family === 'go') noteUnread(unit, routing);
   findFrameworkRoutes({ resolver, unit, uses, decoratorsOf, routing });
+  leaveOutSettings(routing);
   return Object.values(routing).some((entries: unknown[]) => entries.length > 0) ? routing : undefined;
 }

@@ -1,7 +1,8 @@
 import { type Expression, isCompound } from '../facts/facts.ts';
 import type { Entity } from '../resolve/unit.ts';
 import { constantText } from './arguments.ts';
-import { COMPUTED, type RouteFile } from './types.ts';
+import { markOf } from './setting-marks.ts';
+import type { RouteFile } from './types.ts';
 
 /** The text of a value, with a mark for each part that is computed. `given` has the values of parameters. */
 export function markedText(
@@ -18,5 +19,5 @@ export function markedText(
       .join('');
   const name = typeof value === 'number' ? from.unit.entities[value]!.name : value;
   const passed = typeof name === 'string' ? given?.get(name) : undefined;
-  return passed ?? file.resolver.project.tracker.attempt(() => constantText(file, value, from)) ?? COMPUTED;
+  return passed ?? file.resolver.project.tracker.attempt(() => constantText(file, value, from)) ?? markOf(value, from);
 }

@@ -1,10 +1,17 @@
 import { append } from '../resolve/unit.ts';
 import { withImplementations } from './operations.ts';
 import { withArguments } from './parameters.ts';
-import { type Guard, type Guarded, joinRoute, type Mount, type Route, type Routing } from './types.ts';
+import {
+  type Guard,
+  type Guarded,
+  joinRoute,
+  MAX_PREFIXES,
+  MORE_PREFIXES,
+  type Mount,
+  type Route,
+  type Routing,
+} from './types.ts';
 
-/** A router that is mounted under more prefixes than this shows its routes under the first ones only. */
-const MAX_PREFIXES = 32;
 const MAX_NESTING = 16;
 
 export interface MountedRoute extends Route {
@@ -105,6 +112,7 @@ export function mountRoutes(declared: readonly Routing[]): MountedRoute[][] {
         }
       }
       prefixes = new Map([...all].sort(([a], [b]) => (a < b ? -1 : 1)).slice(0, MAX_PREFIXES));
+      if (all.size > MAX_PREFIXES) prefixes.set(MORE_PREFIXES, new Set());
       known.set(`${depth} ${router}`, prefixes);
     }
     return prefixes;

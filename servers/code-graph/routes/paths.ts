@@ -3,12 +3,11 @@ import { isCompound, isFunction, lastName, template, textOf } from '../facts/fac
 import { FORMATS, formatted } from '../requests/urls.ts';
 import type { Resolver } from '../resolve/values.ts';
 import { constantText, handlersOf, methodsIn, receiverOf, verbOf } from './arguments.ts';
+import { asComputed, SETTING, withoutSetting } from './setting-marks.ts';
 import { beside, declarationOf, oneOrMany, operandsOf, resultOf, rowsOf, settle, tagOf, type Term } from './terms.ts';
 import { ANY_METHOD, COMPUTED, joinRoute, type RouteCall, SETTING_NAME } from './types.ts';
 
 const MAX_DEPTH = 8;
-/** Stands for a value from the environment or the configuration. */
-const SETTING = '\0';
 /** Methods of a string that leave a path as it is, but for its case or these slashes. */
 const KEEPS_TEXT = /^(?:[lr]?strip|trim|toString|to(?:Lower|Upper)Case|lower|upper)$/;
 const STRIPPED: Record<string, RegExp | undefined> = { strip: /^\/|\/$/g, lstrip: /^\//, rstrip: /\/$/ };
@@ -63,15 +62,11 @@ function spell(resolver: Resolver, written: Term, depth: number): string {
 
 /** A string, with `COMPUTED` for each part that is not known. */
 export function textAt(resolver: Resolver, term: Term): string {
-  return spell(resolver, term, 0).replaceAll(SETTING, COMPUTED);
+  return asComputed(spell(resolver, term, 0));
 }
 
-/** A setting at the start of a prefix says where the application is deployed. It is left out, and noted as a gap. */
 export function prefixAt({ resolver, routing, reference }: Place, term: Term | undefined): string {
-  const text = term ? spell(resolver, term, 0) : '';
-  const rest = text.replace(/^[/^]?\0+/, '');
-  if (rest !== text) routing.gaps.push({ kind: 'setting', line: reference.line });
-  return rest.replaceAll(SETTING, COMPUTED);
+  return term ? withoutSetting(routing, spell(resolver, term, 0), reference.line) : '';
 }
 
 /** Like a prefix, except that a setting cannot be all of it. */

@@ -124,6 +124,10 @@ export const ANY_METHOD = 'ANY';
 /** Stands for a part of a path that is known only at run time. */
 export const COMPUTED = '…';
 
+/** A router that has more prefixes than this shows its routes under the first ones, and under `MORE_PREFIXES`. */
+export const MAX_PREFIXES = 512;
+export const MORE_PREFIXES = `${COMPUTED}more`;
+
 /** The names of a setting. A prefix from one says where an application is deployed, and is no part of its routes. */
 export const SETTING_NAME =
   /^(?:get)?env|config|^conf$|^cfg$|settings?|^viper$|^base$|base_?(?:ur[li]|path|href)|root_?(?:path|url)|web_?root|sub_?(?:path|url|folder|dir)|(?:context|relative)_?path/i;

@@ -4,6 +4,7 @@ import { declaredParameters } from '../../resolve/calls.ts';
 import { enclosingNode, type Entity } from '../../resolve/unit.ts';
 import { pathOf } from '../components.ts';
 import { blockKey, parameterMark } from '../parameters.ts';
+import { asComputed } from '../setting-marks.ts';
 import { COMPUTED, type RouteFile } from '../types.ts';
 import { declaredIn, handlerOf, mountedOf } from './group-targets.ts';
 import { lineageOf } from './lineage.ts';
@@ -43,11 +44,11 @@ function pathsPassed(
       if (isCompound(value) && value[0] === 'generic')
         return (called?.typeParameters ?? [])
           .slice(0, 1)
-          .map(({ name }) => [name, pathOf(resolver, ['list', ['either', value[1]]], from)!]);
+          .map(({ name }) => [name, asComputed(pathOf(resolver, ['list', ['either', value[1]]], from)!)]);
       const isNamed = isCompound(value) && value[0] === 'keyword';
       const parameter = isNamed ? parameters.find(({ name }) => name === value[2]) : parameters[at];
       const name = isSwift && isNamed ? value[2] : parameter?.type === 'String' && parameter.name;
-      return name ? [[name, pathOf(resolver, isNamed ? value[1] : value, from) ?? COMPUTED]] : [];
+      return name ? [[name, asComputed(pathOf(resolver, isNamed ? value[1] : value, from) ?? COMPUTED)]] : [];
     }),
   );
 }

@@ -3,6 +3,7 @@ import { Flag, isCompound, isFunction, lastName, textOf } from '../../facts/fact
 import { itemsOf } from '../arguments.ts';
 import { MAX_PATH_DEPTH, pathOf, type Paths } from '../components.ts';
 import { guardsOf } from '../guards.ts';
+import { ownPath, withoutSetting } from '../setting-marks.ts';
 import { COMPUTED, joinRoute, type RouteFile } from '../types.ts';
 import { addMounts, type Group, mountBlock, mountOverride, mountUnplaced, routerKey } from './group-mounts.ts';
 import { routeHandlerOf } from './group-targets.ts';
@@ -67,7 +68,10 @@ function addStatement(file: RouteFile, outer: Group, statement: StoredStatement)
     const inner = withGuards(file, outer, statement);
     const { framework, router, guards, groups } = inner;
     const [first, second, third] = values;
-    if (name === 'group') return { ...inner, prefix: pathBelow(inner, pathOf(file.resolver, first, from) ?? '') };
+    if (name === 'group') {
+      const prefix = pathBelow(inner, pathOf(file.resolver, first, from) ?? '');
+      return { ...inner, prefix: withoutSetting(routing, prefix, line) };
+    }
     // A library's `groupedOpenAPI` and its kind keep the path.
     if (name === 'through')
       return (
@@ -75,7 +79,7 @@ function addStatement(file: RouteFile, outer: Group, statement: StoredStatement)
         (lastName(first ?? null)?.startsWith('group') ? inner : undefined)
       );
     if (name === 'route' || name === 'offer') {
-      const path = pathOf(file.resolver, second, from) ?? COMPUTED;
+      const path = ownPath(pathOf(file.resolver, second, from) ?? COMPUTED);
       const route = {
         framework,
         router,

@@ -6,6 +6,7 @@ import { enclosingNode, type Entity, type Unit } from '../../resolve/unit.ts';
 import { instance } from '../../resolve/values.ts';
 import { nodesOf, verbOf } from '../arguments.ts';
 import { lineageOf } from '../frameworks/lineage.ts';
+import { asComputed, ownPath } from '../setting-marks.ts';
 import { ANY_METHOD, COMPUTED, HTTP_METHODS, type RouteFile } from '../types.ts';
 import { ABSTRACT } from './annotation-statements.ts';
 import { type Annotation, annotationsOn, methodsOf, pathsOf, storedOn } from './annotations.ts';
@@ -15,6 +16,8 @@ const SPRING_MAPPING = /^(Get|Post|Put|Patch|Delete|Request|Http)(?:Mapping|Exch
 /** The annotation on a class that gives its prefix. */
 const PREFIXES = { spring: /^(?:RequestMapping|HttpExchange)$/, 'jax-rs': /^Path$/, micronaut: /^Controller$/ };
 const CONTROLLER = /^(?:Rest)?Controller$/;
+/** A bean of another kind is no controller, even if it has mappings. */
+const OTHER_BEAN = /^(?:(?:Rest)?ControllerAdvice|Component|Service|Repository)$/;
 /** A client describes another service's routes with the same annotations. */
 const CLIENT = /^(?:FeignClient|RegisterRestClient|HttpExchange)$/;
 const JAX_RS = 'jax-rs';
@@ -103,7 +106,7 @@ function mountSubResource(file: RouteFile, locator: Mapping): void {
     // Locators that lead back to one another have paths without end.
     if (resolver.project.tracker.attempt(() => leadsTo(file, inner, locator.method))) continue;
     for (const prefix of pathsOf(resolver, locator.path))
-      routing.mounts.push({ parent: keyOf(locator.method), child: keyOf(inner.method), prefix });
+      routing.mounts.push({ parent: keyOf(locator.method), child: keyOf(inner.method), prefix: asComputed(prefix) });
   }
 }
 
@@ -121,7 +124,8 @@ function addRoutes(file: RouteFile, mapping: Mapping, prefixed: Annotation | und
       ifMounted: true,
     };
     for (const method of methods.size > 0 ? methods : [ANY_METHOD])
-      for (const path of pathsOf(file.resolver, annotation)) file.routing.routes.push({ ...route, method, path });
+      for (const path of pathsOf(file.resolver, annotation))
+        file.routing.routes.push({ ...route, method, path: prefixed ? asComputed(path) : ownPath(path) });
   }
 }
 
@@ -145,7 +149,7 @@ function addController(file: RouteFile, type: Entity, own: Annotation[]): void {
     // A base, or a class that is registered in some other way, is listed on its own until a class is seen to serve it.
     const mayBeServed =
       framework === 'spring'
-        ? !verbs[0]!.name.endsWith('Exchange')
+        ? !verbs[0]!.name.endsWith('Exchange') && (isMarked || !own.some(({ name }) => OTHER_BEAN.test(name)))
         : framework === JAX_RS && (isMarked || imports(unit, 'rs'));
     if (isClient || !(isServed || (isOwn && mayBeServed))) continue;
     const parent = framework === JAX_RS ? applicationOf(unit) : `${enclosingNode(type).node} controller`;
@@ -157,7 +161,13 @@ function addController(file: RouteFile, type: Entity, own: Annotation[]): void {
     for (const prefix of framework === JAX_RS && !isMarked ? [COMPUTED] : pathsOf(resolver, prefixed)) {
       // A sub-resource often has a `@Path("/")`, which its locator replaces.
       const byDefault = !isServed || (framework === JAX_RS && prefix === '/');
-      routing.mounts.push({ parent, child: keyOf(method), prefix: withoutWildcard(prefix), byDefault });
+      routing.mounts.push({
+        parent,
+        child: keyOf(method),
+        prefix: withoutWildcard(prefix),
+        line: type.line,
+        byDefault,
+      });
     }
   }
 }
@@ -181,12 +191,19 @@ function addClass(file: RouteFile, type: Entity): void {
     const { name, line } = annotation;
     if (name === 'ApplicationPath' && !(type.flags & Flag.test)) {
       const prefix = withoutWildcard(pathsOf(resolver, annotation)[0]!);
-      for (const child of [JAX_RS, applicationOf(unit)]) routing.mounts.push({ parent: '', child, prefix });
+      for (const child of [JAX_RS, applicationOf(unit)]) routing.mounts.push({ parent: '', child, prefix, line });
     } else if (/^(?:WebServlet|ServerEndpoint|ServerWebSocket)$/.test(name)) {
       const served = name === 'WebServlet' ? servletMethods(file, type) : [['WEBSOCKET', [type.node]] as const];
       for (const [method, handlers] of served)
         for (const path of pathsOf(resolver, annotation))
-          routing.routes.push({ framework: 'servlet', router: '', method, path, line, handlers: [...handlers] });
+          routing.routes.push({
+            framework: 'servlet',
+            router: '',
+            method,
+            path: ownPath(path),
+            line,
+            handlers: [...handlers],
+          });
     }
   }
   addController(file, type, own);

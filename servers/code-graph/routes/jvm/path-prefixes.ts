@@ -39,7 +39,7 @@ export function findPathPrefixes({ resolver, unit, routing }: RouteFile): void {
     if (name !== 'prefix' || entity.flags & Flag.test) continue;
     const prefix = values[0] === null ? COMPUTED : jvmPath(resolver, values[0], entity);
     for (const selector of itemsOf(values[1]))
-      routing.mounts.push({ parent: '', child: selectorKey(textOf(selector)!), prefix });
+      routing.mounts.push({ parent: '', child: selectorKey(textOf(selector)!), prefix, line: entity.line });
   }
 }
 

@@ -5,6 +5,7 @@ import type { Resolver } from '../../resolve/values.ts';
 import { option } from '../arguments.ts';
 import { statementAbout, subjectOf } from '../frameworks/stored-statements.ts';
 import { parameterMark } from '../parameters.ts';
+import { markOf, SETTING } from '../setting-marks.ts';
 import { COMPUTED } from '../types.ts';
 
 /** How many constants may be defined by one another. */
@@ -50,24 +51,25 @@ function written(resolver: Resolver, value: Expression | undefined, from: Entity
   if (isCompound(value) && value[0] === 'call') {
     const [, callee, right] = value;
     const isSum = lastName(callee) === 'plus' && isCompound(callee) && callee[0] === 'member';
-    return isSum ? read(callee[1]) + read(right) : COMPUTED;
+    return isSum ? read(callee[1]) + read(right) : markOf(value, from);
   }
   const entity = entityOf(resolver, value, from);
   if (entity?.value === null && isCompound(value) && value[0] === 'member') {
     const given = statementAbout(resolver, 'case', value[1], from, 'qualifier');
     return given
       ? written(resolver, option(given.values.slice(1), from, value[2]), subjectOf(given)!, depth + 1)
-      : COMPUTED;
+      : markOf(value, from);
   }
   if (entity?.kind === 'parameter') return parameterMark(entity.name, textOf(entity.value));
   const isConstant = entity?.kind === 'field' || entity?.kind === 'variable';
-  return isConstant ? written(resolver, entity.value, entity, depth + 1) : COMPUTED;
+  const held = isConstant ? written(resolver, entity.value, entity, depth + 1) : COMPUTED;
+  return held === COMPUTED ? markOf(value, from) : held;
 }
 
 /** A placeholder stands for its default, since the configuration that may replace it is not read. */
 export function jvmPath(resolver: Resolver, value: Expression | undefined, from: Entity): string {
   let path = written(resolver, value, from, 0).replace(/\\([\\$])/g, '$1');
-  while (PLACEHOLDER.test(path)) path = path.replace(PLACEHOLDER, (_, usual?: string) => usual ?? COMPUTED);
+  while (PLACEHOLDER.test(path)) path = path.replace(PLACEHOLDER, (_, usual?: string) => usual ?? SETTING);
   return path.replace(/…+/g, COMPUTED);
 }
 

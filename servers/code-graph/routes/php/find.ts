@@ -3,6 +3,7 @@ import { foldersAbove, resolvePath } from '../../discovery/paths.ts';
 import { type Expression, isCompound, textOf } from '../../facts/facts.ts';
 import { findGroupedRoutes } from '../frameworks/groups.ts';
 import { nearestTo, statementsNamed, statementsOf, type StoredStatement } from '../frameworks/stored-statements.ts';
+import { SETTING } from '../setting-marks.ts';
 import type { RouteFile } from '../types.ts';
 
 /** Gives `config('app.prefix')` the value that the setting has by default. */
@@ -14,8 +15,7 @@ function configured(file: RouteFile, value: Expression): Expression {
   const setting = nearestTo(file.unit, statementsNamed(file.resolver, `@config ${key.split('.')[0]}`))
     .flatMap(({ values }) => values)
     .find((one) => isCompound(one) && one[0] === 'keyword' && one[2] === key);
-  const text = textOf(isCompound(setting) ? setting[1] : value[3]);
-  return text === undefined ? null : ['text', text];
+  return ['text', textOf(isCompound(setting) ? setting[1] : value[3]) ?? SETTING];
 }
 
 /** The files that a path with `*` stands for, written as that path is. */

@@ -1,6 +1,7 @@
 import type { Node } from 'web-tree-sitter';
 import { type Expression, isCompound, template, textOf } from '../../facts/facts.ts';
 import { parts } from '../../syntax/expressions.ts';
+import { SETTING } from '../setting-marks.ts';
 import type { Link, Source } from '../statements/statement.ts';
 
 export const CLOSURE = /^(?:anonymous_function\w*|arrow_function)$/;
@@ -96,7 +97,7 @@ export class Values {
     if (node.type === 'string_content' || node.type === 'integer') return ['text', node.text];
     // Without a locale in the URL, this package gives no prefix.
     if (node.type === 'null' || node.text.endsWith('LaravelLocalization::setLocale()')) return ['text', ''];
-    if (name === 'env') return argumentsOf(node).length > 1 ? inner(argumentsOf(node)[1]) : ['text', ''];
+    if (name === 'env') return argumentsOf(node).length > 1 ? inner(argumentsOf(node)[1]) : ['text', SETTING];
     if (name === 'config' || (node.type === 'scoped_call_expression' && /^\\?Config::get\(/.test(node.text)))
       return ['call', 'config', ...argumentsOf(node).map(inner)];
     if (node.childForFieldName('operator')?.type === '.' || (node.type === 'encapsed_string' && /\$\w/.test(node.text)))

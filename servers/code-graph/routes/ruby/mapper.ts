@@ -4,6 +4,7 @@ import { type Expression, isCompound, textOf } from '../../facts/facts.ts';
 import type { Entity } from '../../resolve/unit.ts';
 import { itemsOf, positional, textsIn, verbOf } from '../arguments.ts';
 import { plural, singular } from '../inflection.ts';
+import { ownPath, SETTING } from '../setting-marks.ts';
 import { ANY_METHOD, COMPUTED } from '../types.ts';
 import type { StoredStatement } from '../frameworks/stored-statements.ts';
 
@@ -78,7 +79,7 @@ export function mountKey(names: string[]): string {
 
 /** What is not known after a call's first argument is taken for its options. */
 function subjectsOf(values: Expression[]): Expression[] {
-  return positional(values).filter((value, at) => value !== null || at === 0);
+  return positional(values).filter((value, at) => (value !== null && textOf(value) !== SETTING) || at === 0);
 }
 
 export function optionsOf(values: Expression[]): Options {
@@ -89,7 +90,8 @@ export function optionsOf(values: Expression[]): Options {
 
 /** Whether `only` and `except` leave an action in. */
 export function allows({ only, except }: Options, action: string): boolean {
-  return (only === undefined || only === null || textsIn(only).includes(action)) && !textsIn(except).includes(action);
+  const isUnknown = only === undefined || only === null || textOf(only) === SETTING;
+  return (isUnknown || textsIn(only).includes(action)) && !textsIn(except).includes(action);
 }
 
 /** `Shop::GiftCards` is in `shop/gift_cards`. */
@@ -238,7 +240,7 @@ export class Mapper {
     const inner = within(outer, { ...others, controller: controller ?? ['text', isSingular ? plural(name) : name] });
     const id = textOf(param) ?? 'id';
     const resource = {
-      path: textOf(path) ?? name,
+      path: ownPath(textOf(path) ?? name),
       member: isSingular ? '' : `:${id}`,
       nested: isSingular ? '' : `:${singular(textOf(as) ?? name)}_${id}`,
       isShallow: !isSingular && inner.options.shallow === 'true',
@@ -269,7 +271,7 @@ export class Mapper {
       const name = this.application.pathOf(isPair ? value[1]! : value, statement.entity);
       const isCanonical =
         options.symbol && CANONICAL.test(name) && /^(?:collection|member|new)$/.test(scope.level ?? '');
-      const path = textOf(options.path) ?? (isCanonical ? '' : name);
+      const path = ownPath(textOf(options.path) ?? (isCanonical ? '' : name));
       const bare = name.replace(/\(\.:format\)$/, '');
       const inherited = { ...scope.options, ...options };
       // `get 'photos/search'` is short for `to: 'photos#search'`.
@@ -289,7 +291,7 @@ export class Mapper {
     const [first] = positional(values);
     const isPair = isCompound(first) && first[0] === 'tuple';
     const application = (isPair ? first[1] : first) ?? null;
-    const path = join(prefix, this.application.pathOf((isPair ? first[2] : options.at) ?? null, entity));
+    const path = join(prefix, ownPath(this.application.pathOf((isPair ? first[2] : options.at) ?? null, entity)));
     const names = namesIn(application);
     const mounted = names.length > 0 ? mountKey(names) : undefined;
     this.routes.push({ router, method: ANY_METHOD, path, mounted, statement: entity });

@@ -6,11 +6,11 @@ import type { Entity } from '../../resolve/unit.ts';
 import { itemsOf, positional, verbOf } from '../arguments.ts';
 import { statementsNamed, statementsOf, type StoredStatement, subjectOf } from '../frameworks/stored-statements.ts';
 import { markedText } from '../marked-text.ts';
-import { ANY_METHOD, joinRoute, type RouteFile } from '../types.ts';
+import { ownPath, SETTING } from '../setting-marks.ts';
+import { ANY_METHOD, joinRoute, MAX_PREFIXES, type RouteFile } from '../types.ts';
 import { mountKey, optionsOf } from './mapper.ts';
 
 const MAX_MOUNTS = 8;
-const MAX_PLACES = 32;
 
 /** Where Grape serves a route. A class's own prefix and version replace those that it inherits. */
 interface Place {
@@ -100,7 +100,7 @@ function placesOf(file: RouteFile, type: Entity, depth = 0): Place[] {
     .filter((part) => part !== type)
     .toReversed()
     .flatMap((base) => applicationsIn(file, base).find((one) => subjectOf(one) === base)?.children ?? []);
-  return (places.length > 0 ? places.slice(0, MAX_PLACES) : [topOf(type)]).map((start) =>
+  return (places.length > 0 ? places.slice(0, MAX_PREFIXES) : [topOf(type)]).map((start) =>
     inherited.reduce((place, statement) => withSetting(file, place, statement, type), start),
   );
 }
@@ -119,7 +119,7 @@ function addApplication(file: RouteFile, application: StoredStatement, holder: E
       const { name, values, entity } = statement;
       const { router, mountPath, prefix, versions, namespace } = place;
       const [mounted] = name === 'run' ? mountedBy(file, statement, holder) : [];
-      if (mounted) routing.mounts.push({ parent: '', child: keyOf(mounted), prefix: namespace });
+      if (mounted) routing.mounts.push({ parent: '', child: keyOf(mounted), prefix: namespace, line: entity.line });
       if (!optionsOf(values).block) return;
       const verbs =
         name === 'route' ? itemsOf(values[0]).map((one) => verbOf(textOf(one) ?? '') ?? ANY_METHOD) : [verbOf(name)];
@@ -127,10 +127,10 @@ function addApplication(file: RouteFile, application: StoredStatement, holder: E
       for (const method of verbs.flatMap((one) => one ?? []))
         for (const own of paths)
           for (const version of versions) {
-            const whole = [mountPath, prefix, version, namespace, own].reduce(joinRoute);
+            const whole = [mountPath, prefix, version, namespace, ownPath(own)].reduce(joinRoute);
             // Other libraries have such calls too, so without Grape's base only a path counts.
             if (isGrape) routing.routes.push({ ...route, method, path: whole.replace(/\/$/, '') });
-            else if (/^[/*]/.test(whole) || bases.includes('Sinatra'))
+            else if (/^[/*]/.test(whole.replace(SETTING, '')) || bases.includes('Sinatra'))
               routing.routes.push({ ...route, method, path: whole });
           }
     });

@@ -105,6 +105,6 @@ export function findRailsRoutes(file: RouteFile): void {
     const served = project.tracker.attempt(() => servedBy(file, route));
     const framework = isDevise(route.statement) ? 'devise' : 'rails';
     routing.routes.push({ framework, router, method, path, line, handlers: [], ...served });
-    if (mounted) routing.mounts.push({ parent: router, child: mounted, prefix: path });
+    if (mounted) routing.mounts.push({ parent: router, child: mounted, prefix: path, line });
   }
 }

@@ -2,7 +2,8 @@ import type { Node } from 'web-tree-sitter';
 import { type Expression, isCompound, textOf } from '../../facts/facts.ts';
 import { attach, parts } from '../../syntax/expressions.ts';
 import { plural, singular } from '../inflection.ts';
-import { COMPUTED } from '../types.ts';
+import { SETTING } from '../setting-marks.ts';
+import { COMPUTED, SETTING_NAME } from '../types.ts';
 
 const MAX_TEXT = 1000;
 const MAX_ITEMS = 1000;
@@ -47,10 +48,17 @@ export function valuesOf(nodes: Node[], locals: Locals): Expression[] {
   });
 }
 
+/** A value that is not known may be a setting, as in `ENV['ROOT']` or `Rails.configuration.base`. */
+function unknown({ text }: Node): Expression {
+  const names = /^[\w.:]*/.exec(text)![0].split(/\W+/);
+  return names.some((name) => SETTING_NAME.test(name)) ? ['text', SETTING] : null;
+}
+
 function resultOf(call: Node, locals: Locals): Expression {
   const name = call.childForFieldName('method')?.text ?? '';
   const receiver = valueOf(call.childForFieldName('receiver'), locals);
-  const [first] = parts(call.childForFieldName('arguments'));
+  const [first, second] = parts(call.childForFieldName('arguments'));
+  if (second && call.text.startsWith('ENV.fetch')) return valueOf(second, locals);
   if (/^(?:freeze|to_s|to_sym|dup)$/.test(name) || (name === 'new' && !first)) return receiver;
   if (/^(?:CGI|URI)\.(?:unescape|decode\w*)\(/.test(call.text)) return valueOf(first, locals);
   if (name === 'merge') {
@@ -59,7 +67,7 @@ function resultOf(call: Node, locals: Locals): Expression {
   }
   const text = textOf(receiver);
   const converted = text === undefined ? undefined : CONVERSIONS.get(name)?.(text);
-  return converted === undefined ? null : ['text', converted];
+  return converted === undefined ? unknown(call) : ['text', converted];
 }
 
 export function valueOf(node: Node | null | undefined, locals: Locals): Expression {
@@ -74,7 +82,10 @@ export function valueOf(node: Node | null | undefined, locals: Locals): Expressi
         ),
       );
     case 'binary': {
-      if (node.childForFieldName('operator')?.type !== '+') return null;
+      const operator = node.childForFieldName('operator')?.type;
+      // Of `ENV['ROOT'] || '/app'`, the default is known.
+      if (operator === '||' && unknown(node)) return valueOf(node.lastNamedChild, locals);
+      if (operator !== '+') return null;
       const sides = parts(node).map((part) => valueOf(part, locals));
       return sides.every(listed) ? ['list', ...sides.flatMap((side) => listed(side)!)] : joined(sides);
     }
@@ -109,6 +120,8 @@ export function valueOf(node: Node | null | undefined, locals: Locals): Expressi
       const sides = ['consequence', 'alternative'].map((side) => listed(valueOf(node.childForFieldName(side), locals)));
       return sides[0] && sides[1] ? ['list', ...sides[0], ...sides[1]] : null;
     }
+    case 'element_reference':
+      return unknown(node);
     case 'call':
       return resultOf(node, locals);
     case 'array':

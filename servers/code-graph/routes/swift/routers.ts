@@ -3,12 +3,14 @@ import type { Node } from 'web-tree-sitter';
 import { type Expression, isCompound } from '../../facts/facts.ts';
 import { append } from '../../resolve/unit.ts';
 import { verbOf } from '../arguments.ts';
+import { SETTING } from '../setting-marks.ts';
 import { descend, type Link, linksOf, type Source, type Statement, statement, texts } from '../statements/statement.ts';
 import { ANY_METHOD } from '../types.ts';
 import { readBuilder, statementsIn } from './builder.ts';
 import { callOf, labelOf, valueOf, Values } from './components.ts';
 
-const MAKES_ROUTER = /^(?:HBApplication|Application(?:\.make)?|Router|RouteCollection)\s*[(<]/;
+const MAKES_ROUTER =
+  /^(?:HBApplication|Application(?:\.make)?|Router|RouteCollection)\s*[(<]|^\w+\.make\(Router\.self\)|^EngineRouter\.default\(/;
 /** Vapor's application is the root, however a function comes by it. */
 const APPLICATION = /(?:^|\.)app(?:lication)?$/;
 const OWN_METHODS = /^(?:grouped|group|get|post|put|patch|delete|on|webSocket|register)$/;
@@ -48,6 +50,8 @@ export class RouteReader {
   readonly blocks = new Set<string>();
   /** The group that each call gives, by the id of its node. */
   private readonly results = new Map<number, Statement>();
+  /** The names that `if let` has bound. A group with only such a path is optional, and so a setting's. */
+  private readonly optionals = new Set<string>();
   private readonly parents = new Map<Statement, Statement>();
 
   constructor(
@@ -62,6 +66,7 @@ export class RouteReader {
   read(body: Node): void {
     descend(body, (node) => {
       const { type } = node;
+      if (type === 'if_statement') this.optionals.add(node.childForFieldName('bound_identifier')?.text ?? '');
       if (type === 'for_statement')
         this.loop(node.childForFieldName('item')?.text, node.childForFieldName('collection'));
       if (type === 'call_expression') return this.chain(node) !== undefined;
@@ -126,7 +131,13 @@ export class RouteReader {
   private group({ at, values }: Link): Statement {
     const given = values.filter((value) => value.type !== 'lambda_literal' && !labelOf(value)).map(valueOf);
     const { path, guards } = this.known.split(given);
-    const group = statement('group', at, [path], guards.length > 0 ? [statement('guard', at, guards)] : []);
+    const isOptional = given.length === 1 && guards.length === 0 && this.optionals.has(given[0]!.text);
+    const group = statement(
+      'group',
+      at,
+      [isOptional ? ['text', SETTING] : path],
+      guards.length > 0 ? [statement('guard', at, guards)] : [],
+    );
     const closure = closureIn(values);
     if (closure) this.within(closure, group);
     const block = labelled(values, 'configure');

@@ -1,4 +1,4 @@
-import { COMPUTED } from '../../routes/types.ts';
+import { COMPUTED, MAX_PREFIXES, MORE_PREFIXES } from '../../routes/types.ts';
 import { byLocation, counted, listing, shown, type Answer, type Page } from '../answer.ts';
 import type { Graph, GraphNode } from '../graph.ts';
 import { continuationsOf } from '../links.ts';
@@ -28,6 +28,8 @@ export function routes(graph: Graph, { query = '' }: { query: string | undefined
     notes: [
       found.some(({ name }) => name.includes(COMPUTED)) &&
         `${COMPUTED} stands for a part of a path that is computed at run time.`,
+      found.some(({ name }) => name.includes(MORE_PREFIXES)) &&
+        `${MORE_PREFIXES} stands for the prefixes of a router after its first ${MAX_PREFIXES}, which are not listed.`,
       ...remarksOnGaps(graph),
       found.length === 0 &&
         "Routes are read from Express, Koa, Fastify, Hono, hapi, Elysia, NestJS, Next.js, SvelteKit, Nuxt, Remix, Astro, Flask, FastAPI, Django, Starlette, Litestar, aiohttp, Tornado, Sanic, Spring, JAX-RS, Ktor, Go's net/http, gin, Echo, chi, Fiber, gorilla/mux, httprouter, huma, Rails, Laravel, Symfony, ASP.NET, Axum, Actix Web, Rocket, Vapor, tRPC, gRPC and GraphQL.",

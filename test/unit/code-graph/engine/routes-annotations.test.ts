@@ -92,9 +92,9 @@ class B {
     'GET /api/v > A.both',
     'GET /api/v/b-list > B.list',
     'GET /api/v1/v > A.sum',
+    'GET /set > A.set',
     'GET /shop/{id:\\d+} > A.usual',
     'GET /…/outside > A.outside',
-    'GET /…/set > A.set',
     'POST /api/v > B.post',
     'PUT /api/v/put > B.put',
   ]);
@@ -228,4 +228,12 @@ test('JAX-RS: locators that lead back to one another', async () => {
 class B { @PUT void put() {} @Path("back") A back() {} }`,
   });
   expect(routes(repository)).toEqual(['GET /a > A.show', 'GET /…/back > A.show', 'PUT /a/b > B.put']);
+});
+
+test('Spring: a mapping in a bean that is no controller serves nothing', async () => {
+  const repository = await indexed({
+    'Errors.java': `@ControllerAdvice class Errors { @GetMapping("/error") void show() {} }
+@Component @RequestMapping("/old") class Old { @GetMapping void show() {} }`,
+  });
+  expect(routes(repository)).toEqual(['GET /old > Old.show']);
 });

@@ -325,7 +325,7 @@ fun main(modules: List<Module>) {
             route("/b/*").put { }
             route("/d") { method(custom) { handle { } } }
             route("/c", Route::extra)
-            route(config.base()) { get("/far") { } }
+            route(tenants.next()) { get("/far") { } }
             get<Shop.One> { }
         }
     }.start(wait = true)

@@ -192,7 +192,7 @@ test('ASP.NET: conventional patterns, Web API 2 and added page routes', async ()
 const MODULES = {
   'Program.cs': `var api = app.MapGroup("api"); app.AddAll(api); Setup.Run(app.MapGroup("v2"));
 app.MapGroup("auth").MapEndpoint<Login>(); app.Map("/any", () => 1);
-app.Map("/branch", b => b.UseEndpoints(e => e.MapGet("/in", () => 1))); app.MapGroup(options.Base + "/x").MapGet("y", () => 1);`,
+app.Map("/branch", b => b.UseEndpoints(e => e.MapGet("/in", () => 1))); app.MapGroup(tenant.Name + "/x").MapGet("y", () => 1);`,
   'Setup.cs': `public interface IEndpoint { void Add(IEndpointRouteBuilder app); }
 public interface IStatic { static abstract void Map(IEndpointRouteBuilder app); }
 public abstract class Feature { public abstract void Map(WebApplication app); }

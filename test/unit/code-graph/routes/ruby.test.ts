@@ -92,7 +92,7 @@ Rails.application.routes.draw do
   listing :story
   scope('v1') { shared.call }
   scope(Paths::API, &shared)
-  scope(Settings.base) { get 'deep', to: 'a#b' }
+  scope(Tenant.current) { get 'deep', to: 'a#b' }
   Plugin.all.each { |name| get "plugins/#{name}", to: 'a#b' }
   direct(:help) { get 'never' }
   devise_for :users, skip: :passwords, path: 'me', path_names: { sign_in: 'login' }, controllers: { sessions: 'logins' }

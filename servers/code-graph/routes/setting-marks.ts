@@ -1,0 +1,46 @@
+// A setting at the start of a path says where the application is deployed. A reader of any language marks its place, and
+// the mark is then left out, and noted as a gap.
+import { type Expression, isCompound, lastName } from '../facts/facts.ts';
+import type { Entity } from '../resolve/unit.ts';
+import { COMPUTED, type Routing, SETTING_NAME } from './types.ts';
+
+/** Stands for a value from the environment or the configuration. */
+export const SETTING = '\uE003';
+const AT_START = new RegExp(`^[/^]?${SETTING}+`);
+const ALONE = new RegExp(`^/?${SETTING}+$`);
+
+/** Whether a value is read from something named like a configuration, as in `config.basePath` or `getenv(…)`. */
+function namesSetting(value: Expression | undefined, from: Entity): boolean {
+  const name = typeof value === 'number' ? from.unit.entities[value]!.name : (lastName(value ?? null) ?? '');
+  // A name in capitals is a constant's, even if its value is not found.
+  if (SETTING_NAME.test(name) && /[a-z]/.test(name)) return true;
+  return isCompound(value) && /^(?:member|call|element)$/.test(value[0]) && namesSetting(value[1], from);
+}
+
+/** The mark for a value that is not known. */
+export function markOf(value: Expression | undefined, from: Entity): string {
+  return namesSetting(value, from) ? SETTING : COMPUTED;
+}
+
+/** For a text that does not start a path. */
+export function asComputed(text: string): string {
+  return text.replaceAll(SETTING, COMPUTED);
+}
+
+/** For a route's own path, of which a setting cannot be all. */
+export function ownPath(text: string): string {
+  return ALONE.test(text) ? asComputed(text) : text;
+}
+
+export function withoutSetting({ gaps }: Routing, text: string, line: number): string {
+  if (!text.includes(SETTING)) return text;
+  const rest = text.replace(AT_START, '');
+  if (rest !== text) gaps.push({ kind: 'setting', line });
+  return asComputed(rest);
+}
+
+/** Removes the marks that a file's finders have left. */
+export function leaveOutSettings(routing: Routing): void {
+  for (const route of routing.routes) route.path = withoutSetting(routing, route.path, route.line);
+  for (const mount of routing.mounts) mount.prefix = withoutSetting(routing, mount.prefix, mount.line ?? 1);
+}
