@@ -97,8 +97,27 @@ function refine(facts: Facts, path: string): void {
   }
 }
 
-/** Since Go 1.26, `new` also takes a value. The grammar knows it only with a type. */
-const NEW_OF_VALUE = /\bnew\((?=["'`\d!&-]|(?!func\b|struct\b|interface\b)[\w.]+\s?[({+*/-])/g;
+/** An argument that starts as only a value can. In `a *T`, unlike `a * b`, it is a parameter. */
+const NEW_OF_VALUE =
+  /\bnew(?=\((?:["'`\d!&-]|(?!func\b|struct\b|interface\b)[\w.]+(?:\s?[({+/-]|\*| \* )))(?<!\.\s*new|func new)/g;
+const OWN_NEW = /^func new[([]/m;
+const ANY_NEW = /\bnew(?=\()(?<!\.\s*new|func new|\) new|^\s*new)/gm;
+
+/**
+ * The grammar knows `new` only with a type, but since Go 1.26 it also takes a value, and a package may define its own.
+ * In parentheses it is an ordinary name.
+ */
+function withOrdinaryNew(source: string): string {
+  const values = source.replace(NEW_OF_VALUE, '(new)');
+  return OWN_NEW.test(source) ? values.replace(ANY_NEW, '(new)') : values;
+}
+
+/** The type in `new(T)` or `make(T, n)`. */
+function allocatedType(node: Node, callee: Expression): Node | undefined {
+  if ((callee !== 'new' && callee !== 'make') || node.firstChild!.type !== 'identifier') return undefined;
+  const given = parts(node.childForFieldName('arguments'));
+  return callee === 'make' || given.length === 1 ? given[0] : undefined;
+}
 
 export const go: Language = {
   name: 'go',
@@ -107,7 +126,7 @@ export const go: Language = {
   refine,
   crossFile: {
     modules: 'go',
-    preprocess: (source) => withoutComments(source).replace(NEW_OF_VALUE, '_new('),
+    preprocess: (source) => withOrdinaryNew(withoutComments(source)),
     imports,
     describe,
     arguments: (list, read) => parts(list).map((node) => argument(node, read)),
@@ -118,8 +137,8 @@ export const go: Language = {
       qualified_type: member('package', 'name'),
       call_expression: (node, read): Expression => {
         const result = call('function', 'arguments')(node, read);
-        const isBuiltIn = isCompound(result) && (result[1] === 'new' || result[1] === 'make');
-        return isBuiltIn ? ['instance', read(node.childForFieldName('arguments')?.firstNamedChild)] : result;
+        const type = isCompound(result) && allocatedType(node, result[1] as Expression);
+        return type ? ['instance', read(type)] : result;
       },
       composite_literal: wrap('instance', 'type'),
       type_assertion_expression: wrap('instance', 'type'),
