@@ -206,14 +206,20 @@ function isExtended(graph: Graph, { family }: SourceFile, { name }: GraphNode): 
   return family === 'swift' && graph.get('SELECT 1 FROM globals WHERE key = ?', key) !== undefined;
 }
 
-function doubtAboutExport(
-  graph: Graph,
-  { family, lines }: SourceFile,
-  node: GraphNode,
-  holder: GraphNode,
-): string | undefined {
-  if (family !== 'javascript' || holder.kind !== 'file') return undefined;
-  if (/\bexport default\b|\bmodule\.exports\s*=/.test(lines[node.line - 1] ?? ''))
+/** Whether a tool or a shell may load a file for this definition. A script that is run by itself offers none. */
+function mayBeLoaded({ family, lines }: SourceFile, { kind, signature }: GraphNode): boolean {
+  if (family === 'python') {
+    // A tool passes its state to a hook, as in `setup(app)`.
+    const mayBeHook = kind === 'function' && !/^[^(]*\(\s*\)/.test(signature ?? '');
+    return mayBeHook && !lines.some((text) => /^if __name__ ?==/.test(text));
+  }
+  if (family === 'bash') return !lines[0]?.startsWith('#!');
+  return family === 'javascript';
+}
+
+function doubtAboutExport(graph: Graph, file: SourceFile, node: GraphNode, holder: GraphNode): string | undefined {
+  if (holder.kind !== 'file' || !mayBeLoaded(file, node)) return undefined;
+  if (/\bexport default\b|\bmodule\.exports\s*=/.test(file.lines[node.line - 1] ?? ''))
     return 'may be imported under any name';
   const isImported = sourcesOf(graph, holder, "'IMPORTS'").some(({ test }) => !test);
   return isImported ? undefined : 'its file may be an entry point';
