@@ -1,10 +1,11 @@
 // Reduces the attributes that a repository derives from `Route`, `HttpGet` or `Area` to the framework's own.
-import { type Expression, isCompound, textOf } from '../../facts/facts.ts';
+import { type Expression, textOf } from '../../facts/facts.ts';
 import type { Entity } from '../../resolve/unit.ts';
 import { itemsOf } from '../arguments.ts';
 import { nearestTo, statementsNamed, type StoredStatement, subjectOf } from '../frameworks/stored-statements.ts';
 import type { RouteFile } from '../types.ts';
 import { markedText } from '../marked-text.ts';
+import { nameOf } from './syntax.ts';
 
 export const ROUTING_ATTRIBUTE =
   /^(?:Route|RoutePrefix|Http(?:Get|Post|Put|Patch|Delete|Head|Options)|AcceptVerbs|Area|ActionName)$/;
@@ -20,10 +21,6 @@ export interface Attribute {
 interface Argument {
   name: string | undefined;
   text: string;
-}
-
-function nameOf(value: Expression): string | undefined {
-  return isCompound(value) && value[0] === 'keyword' ? value[2] : undefined;
 }
 
 function evaluated(file: RouteFile, values: Expression[], from: Entity, given?: Map<string, string>): Argument[] {

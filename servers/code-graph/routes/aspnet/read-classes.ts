@@ -3,6 +3,7 @@ import type { Node } from 'web-tree-sitter';
 import { type Expression, lastName } from '../../facts/facts.ts';
 import { parts } from '../../syntax/expressions.ts';
 import { linksOf, type Source, type Statement, statement, texts } from '../statements/statement.ts';
+import { ANY_METHOD } from '../types.ts';
 import { argumentsOf, childOf, linkOf, nodesAt, parameterOf, pathOf, typeArgumentOf, verbsIn } from './syntax.ts';
 
 const HAS_CONTROLLER =
@@ -115,7 +116,7 @@ function functionOf(source: Source, method: Node): Statement[] {
   const written = template && parts(template).at(-1)!;
   const path = written ? pathOf(source, written.type === 'assignment_expression' ? written.lastChild : written) : name;
   const index = source.declarationOf(method);
-  const route = statement('route', trigger, [texts(verbs.length > 0 ? verbs : ['ANY']), path, index ?? null]);
+  const route = statement('route', trigger, [texts(verbs.length > 0 ? verbs : [ANY_METHOD]), path, index ?? null]);
   return [{ ...statement('group', method, [['text', 'api']], [route]), scope: index }];
 }
 

@@ -2,7 +2,7 @@ import type { Node } from 'web-tree-sitter';
 import { type Expression, isCompound, template } from '../../facts/facts.ts';
 import { parts } from '../../syntax/expressions.ts';
 import { type Source, type Statement, statement } from '../statements/statement.ts';
-import { parameterOf } from './syntax.ts';
+import { nameOf, parameterOf } from './syntax.ts';
 
 /** The statements from `from` down to `wanted`. */
 function wayTo(wanted: Statement, from: Statement): Statement[] | undefined {
@@ -26,7 +26,7 @@ export function wrapperOf(source: Source, method: Node, top: Statement, returned
   if (!first?.text.startsWith('this ')) return [];
   const parameters = others.map((parameter) => parameterOf(source, parameter));
   const isParameter = (value: Expression | undefined): value is string =>
-    parameters.some((one) => isCompound(one) && one[2] === value);
+    parameters.some((one) => nameOf(one) === value);
   const hasParameter = (path: Expression | undefined): boolean =>
     isCompound(path) && path[0] === 'template' && path.some(isParameter);
   const steps: Statement[] = [];

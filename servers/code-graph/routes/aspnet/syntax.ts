@@ -18,6 +18,11 @@ export function argumentsOf(source: Source, list: Node | null | undefined): Expr
   });
 }
 
+/** The name of a parameter, or of an argument that has one. */
+export function nameOf(value: Expression | undefined): string | undefined {
+  return isCompound(value) && value[0] === 'keyword' ? value[2] : undefined;
+}
+
 /** A parameter's default and its name. */
 export function parameterOf(source: Source, parameter: Node): Expression {
   const fallback = parameter.text.includes('=') ? pathOf(source, parameter.lastNamedChild) : null;
@@ -34,9 +39,9 @@ export function linkOf(node: Node): Link | undefined {
 
 /** The argument for a parameter, by its position or by one of its names. */
 export function argumentOf({ values }: Link, position: number, ...names: string[]): Node | undefined {
-  const nameOf = ({ parent }: Node): string | undefined => parent!.childForFieldName('name')?.text;
+  const labelOf = ({ parent }: Node): string | undefined => parent!.childForFieldName('name')?.text;
   const placed = values[position];
-  return values.find((one) => names.includes(nameOf(one) ?? '')) ?? (placed && !nameOf(placed) ? placed : undefined);
+  return values.find((one) => names.includes(labelOf(one) ?? '')) ?? (placed && !labelOf(placed) ? placed : undefined);
 }
 
 export function typeArgumentOf(source: Source, name: Node): Expression {

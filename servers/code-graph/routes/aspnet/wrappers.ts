@@ -11,10 +11,7 @@ import {
 } from '../frameworks/stored-statements.ts';
 import { markedText } from '../marked-text.ts';
 import type { RouteFile } from '../types.ts';
-
-function nameOf(value: Expression | undefined): string | undefined {
-  return isCompound(value) && value[0] === 'keyword' ? value[2] : undefined;
-}
+import { nameOf } from './syntax.ts';
 
 /** A `call NAME ARGUMENT...` holds the mounts of its method, and what is added to its result. */
 function expanded(file: RouteFile, statement: StoredStatement): StoredStatement[] {

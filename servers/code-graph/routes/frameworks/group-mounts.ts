@@ -2,7 +2,7 @@
 import { type Expression, Flag, isCompound } from '../../facts/facts.ts';
 import { declaredParameters } from '../../resolve/calls.ts';
 import { enclosingNode, type Entity } from '../../resolve/unit.ts';
-import { pathOf } from '../components.ts';
+import { pathOf } from './group-paths.ts';
 import { blockKey, parameterMark } from '../parameters.ts';
 import { asComputed } from '../setting-marks.ts';
 import { COMPUTED, type RouteFile } from '../types.ts';

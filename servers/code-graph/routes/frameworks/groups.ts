@@ -1,7 +1,7 @@
 // The routes of the frameworks that nest groups of routes, from the statements that they share.
 import { Flag, isCompound, isFunction, lastName, textOf } from '../../facts/facts.ts';
 import { itemsOf } from '../arguments.ts';
-import { MAX_PATH_DEPTH, pathOf, type Paths } from '../components.ts';
+import { MAX_PATH_DEPTH, pathOf, type Paths } from './group-paths.ts';
 import { guardsOf } from '../guards.ts';
 import { ownPath, withoutSetting } from '../setting-marks.ts';
 import { COMPUTED, joinRoute, type RouteFile } from '../types.ts';

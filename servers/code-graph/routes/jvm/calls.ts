@@ -2,8 +2,9 @@
 import type { Node } from 'web-tree-sitter';
 import type { Expression } from '../../facts/facts.ts';
 import { parts } from '../../syntax/expressions.ts';
+import { verbOf } from '../arguments.ts';
 import { type Call, kotlinCall } from './kotlin-calls.ts';
-import { type Source, type Statement, statement } from '../statements/statement.ts';
+import { outermost, type Source, type Statement, statement } from '../statements/statement.ts';
 
 export const FUNCTIONS = ['method_declaration', 'constructor_declaration', 'function_declaration'];
 
@@ -18,6 +19,11 @@ export function callIn(node: Node): Step | undefined {
   if (node.type !== 'method_invocation') return undefined;
   const values = parts(node.childForFieldName('arguments'));
   return { name: node.childForFieldName('name')!.text, receiver: node.childForFieldName('object'), values };
+}
+
+/** The HTTP method that a router's function serves. */
+export function servedBy(name: string): string | undefined {
+  return verbOf(name) ?? (name === 'sse' ? 'GET' : /^(?:ws|webSocket(?:Raw)?)$/.test(name) ? 'WEBSOCKET' : undefined);
 }
 
 export function isLambda({ type }: Node): boolean {
@@ -79,19 +85,6 @@ export function readFunctions(
       const found = body ? read(body, node) : [];
       if (found.length === 0) return [];
       const scope = source.declarationOf(node) ?? source.declarationOf(node.parent!.parent ?? node);
-      return [
-        {
-          ...statement(
-            'group',
-            node,
-            [
-              ['text', ''],
-              ['text', framework],
-            ],
-            found,
-          ),
-          scope,
-        },
-      ];
+      return [outermost(framework, node, scope, found)];
     });
 }

@@ -1,16 +1,24 @@
 // Javalin, and Spark, whose routes are written alike: `app.get("/users", handler)`, or `get(…)` inside `path("/api", …)`.
 import type { Node } from 'web-tree-sitter';
 import type { Expression } from '../../facts/facts.ts';
-import { verbOf } from '../arguments.ts';
 import { descend, type Source, type Statement, statement, texts } from '../statements/statement.ts';
-import { callIn, FUNCTIONS, handlerIn, isLambda, isReference, mountOf, readFunctions, type Step } from './calls.ts';
+import {
+  callIn,
+  FUNCTIONS,
+  handlerIn,
+  isLambda,
+  isReference,
+  mountOf,
+  readFunctions,
+  servedBy,
+  type Step,
+} from './calls.ts';
 
 const USES_FRAMEWORK = /\bimport (?:static )?(?:io\.javalin\.|spark\.(?:Spark|Service)\b)/;
 const IMPORTS_VERBS = /\bApiBuilder\.|\bimport (?:static )?spark\.Spark\./;
 /** The names that a file declares with a router's type, or gives a new application. */
 const ROUTER_NAME =
   /\b(?:Javalin|JavalinDefaultRouting(?:Api)?|RoutesConfig) (\w+)\b|\b(\w+)(?:: (?:Javalin|JavalinDefaultRouting(?:Api)?|RoutesConfig)\b| = (?:Javalin\s*\.create|Service\.ignite))/g;
-const OTHER_METHODS: Record<string, string | undefined> = { ws: 'WEBSOCKET', webSocket: 'WEBSOCKET', sse: 'GET' };
 /** The method of a `CrudHandler`, the HTTP method, and whether the path has the id. */
 const CRUD = [
   ['getAll', 'GET', false],
@@ -63,7 +71,7 @@ class RouteReader {
     const [first, second] = values;
     const before = receiver ? this.read(receiver, false) : [];
     const isInline = (one: Node): boolean => isLambda(one) || isReference(one);
-    const method = verbOf(name) ?? OTHER_METHODS[name];
+    const method = servedBy(name);
     // The application may also be the unnamed receiver of a block, or its parameter.
     const isRouter = this.isRouter(receiver) || (first?.text.startsWith('"/') === true && values.some(isInline));
     if (first && isRouter && method && (second || (!receiver && first.type !== 'string_literal'))) {

@@ -3,7 +3,7 @@ import { type Expression, isCompound } from '../../facts/facts.ts';
 import { parts } from '../../syntax/expressions.ts';
 import { verbOf } from '../arguments.ts';
 import { ANY_METHOD } from '../types.ts';
-import { isLambda, isReference, pathArguments } from './calls.ts';
+import { isLambda, isReference, pathArguments, servedBy } from './calls.ts';
 import { resourceOf } from './ktor-resources.ts';
 import { Locals } from './locals.ts';
 import { type Call, kotlinCall } from './kotlin-calls.ts';
@@ -15,11 +15,6 @@ const USES_RESOURCES = /\bio\.ktor\.(?:server\.)?(?:resources|locations)\b/;
 const STARTS_WITH_ROUTE = /^\{\s*(?:get|post|put|patch|delete|route)\("/;
 const ROUTE_TYPE = /^(?:Route|Routing(?:Node|Root)?)$/;
 const BLOCK_TYPE = /^(?:Rout(?:e|ing)\.\(\)|\(Rout(?:e|ing)\)) *->/;
-const OTHER_METHODS: Record<string, string | undefined> = {
-  webSocket: 'WEBSOCKET',
-  webSocketRaw: 'WEBSOCKET',
-  sse: 'GET',
-};
 
 /** Follows the routes that one function declares. */
 class RouteReader {
@@ -118,7 +113,7 @@ class RouteReader {
       ? this.routers.has(receiver.text) || (/^this(?:@|$)/.test(receiver.text) && outer)
       : outer;
     const method = outer ?? ANY_METHOD;
-    const verb = isRouter && (name === 'handle' ? method : (verbOf(name) ?? OTHER_METHODS[name]));
+    const verb = isRouter && (name === 'handle' ? method : servedBy(name));
     if (verb) {
       // Maps and JSON builders have a `put` too, and Koin a `get<Service>`.
       const named = values[0]?.text.includes('/') ? values[1] : undefined;

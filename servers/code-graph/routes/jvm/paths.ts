@@ -3,10 +3,10 @@ import { type Expression, isCompound, lastName, textOf } from '../../facts/facts
 import type { Entity } from '../../resolve/unit.ts';
 import type { Resolver } from '../../resolve/values.ts';
 import { option } from '../arguments.ts';
-import { statementAbout, subjectOf } from '../frameworks/stored-statements.ts';
+import { statementAbout, statementOn, subjectOf } from '../frameworks/stored-statements.ts';
 import { parameterMark } from '../parameters.ts';
 import { markOf, SETTING } from '../setting-marks.ts';
-import { COMPUTED } from '../types.ts';
+import { COMPUTED, joinRoute } from '../types.ts';
 
 /** How many constants may be defined by one another. */
 const MAX_DEPTH = 12;
@@ -84,4 +84,18 @@ export function jvmArgument(resolver: Resolver, value: Expression, from: Entity)
   const isPredicate = isCompound(held) && held[0] === 'call' && OTHER_PREDICATE.test(lastName(held[1]) ?? '');
   const isOther = entity?.kind === 'parameter' && !TEXT_TYPE.test(lastName(entity.type) ?? 'String');
   return isBlock || isPredicate || isOther ? '' : jvmPath(resolver, value, from);
+}
+
+/** The path of one of Ktor's typed resources, below that of its parent. */
+export function resourcePath(resolver: Resolver, type: Expression, from: Entity, depth = 0): string | undefined {
+  const found = depth > MAX_DEPTH ? undefined : resolver.evaluate(type, from, 'type');
+  const entities = found?.is === 'named' ? found.entities : [];
+  if (entities[0]?.kind === 'typeParameter') return parameterMark(entities[0].name);
+  const declared = statementOn(resolver, 'path', entities);
+  const subject = declared && subjectOf(declared);
+  if (!subject) return undefined;
+  const [, path = null, ...parents] = declared.values;
+  let above: string | undefined;
+  for (const parent of parents) above ??= resourcePath(resolver, parent, subject, depth + 1);
+  return joinRoute(above ?? '', jvmPath(resolver, path, subject));
 }

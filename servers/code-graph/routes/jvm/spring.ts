@@ -5,7 +5,7 @@ import { parts } from '../../syntax/expressions.ts';
 import { ANY_METHOD } from '../types.ts';
 import { callIn, handlerIn, isLambda, isReference, mountOf, readFunctions, type Step } from './calls.ts';
 import { kotlinCall } from './kotlin-calls.ts';
-import { descend, type Source, type Statement, statement, texts } from '../statements/statement.ts';
+import { descend, LoopLimit, type Source, type Statement, statement, texts } from '../statements/statement.ts';
 
 const USES_ROUTERS = /\borg\.springframework\.web\.(?:reactive\.function\.server|servlet\.function)\b/;
 const DECLARES_ROUTES = /RouterFunction|\b(?:router|coRouter)\s*[({]/;
@@ -66,6 +66,7 @@ class RouterReader {
   /** The routers that local variables hold, and those of them that are a part of another. */
   private readonly locals = new Map<string, Statement[]>();
   private readonly included = new Set<string>();
+  private readonly limit = new LoopLimit();
 
   constructor(private readonly source: Source) {}
 
@@ -149,7 +150,11 @@ class RouterReader {
   }
 
   private nested(matches: Match[], body: Node, outer: string): Statement[] {
-    return matches.flatMap(({ method = outer, paths }) => below(paths, body, this.router(body, method)));
+    // The body is read once for each kind of request, so nested alternatives multiply.
+    return matches.flatMap(({ method = outer, paths }) => {
+      this.limit.turn();
+      return below(paths, body, this.router(body, method));
+    });
   }
 
   private call(node: Node, { name, receiver, values }: Step, method: string): Statement[] {

@@ -61,7 +61,10 @@ class RouteReader {
   }
 
   private holds(outer: Statement, inner: Statement): boolean {
-    return outer === inner || outer.children.some((child) => this.holds(child, inner));
+    // A router that is mounted twice is visited once.
+    const reached = new Set([outer]);
+    for (const one of reached) for (const child of one.children) reached.add(child);
+    return reached.has(inner);
   }
 
   private chain(node: Node, self: Statement | undefined): boolean {

@@ -3,12 +3,14 @@ import type { Node } from 'web-tree-sitter';
 import { type Expression, isCompound, textOf } from '../../facts/facts.ts';
 import { qualifiedName } from '../../languages/php/names.ts';
 import { parts } from '../../syntax/expressions.ts';
+import { verbOf } from '../arguments.ts';
 import {
   descend,
   type Link,
   linksOf,
   LoopLimit,
   marked,
+  outermost,
   type Source,
   type Statement,
   statement,
@@ -25,7 +27,6 @@ const FACADE = /^(?:[\w\\]*\\)?(?:Route|Volt)$|^\$router$|^app\(.router.\)$|\[.r
 /** These may also be containers or clients, so a call on them counts only if it has a handler. */
 const USUAL_NAMES = ['$app', '$api', '$routes'];
 const ROUTER_TYPE = /(?:^|\\)(?:App|Router|Route(?:Collector|Collection|Registrar)\w*)$/;
-const VERB = /^(?:get|post|put|patch|delete|options|head)$/;
 const RESOURCE = /^(?:api)?(?:resource|singleton)(s?)$/i;
 const ACTION =
   /^(?:any|add|match|map|addRoute|view|inertia|livewire|route|redirect|permanentRedirect|fallback|group|addGroup|version)$/;
@@ -213,7 +214,7 @@ class RouteReader {
       statement('route', at, [texts(methods), marked(path), this.handler(handler, context)]),
     ];
     const path = this.known.of(first);
-    if (VERB.test(name)) return route([name.toUpperCase()], path, second);
+    if (verbOf(name)) return route([name.toUpperCase()], path, second);
     if (
       /^(?:match|map|addRoute)$/.test(name) ||
       (name === 'add' && /^['"[]{1,2}[A-Z]{3,7}['"]/.test(first?.text ?? ''))
@@ -285,28 +286,13 @@ class RouteReader {
     return [root, ...root.descendantsOfType(FUNCTION)].flatMap((holder) => {
       const children = this.statementsOf(holder);
       const scope = holder === root ? undefined : this.source.declarationOf(holder);
-      return children.length > 0
-        ? [
-            {
-              ...statement(
-                'group',
-                holder,
-                [
-                  ['text', ''],
-                  ['text', framework],
-                ],
-                children,
-              ),
-              scope,
-            },
-          ]
-        : [];
+      return children.length > 0 ? [outermost(framework, holder, scope, children)] : [];
     });
   }
 }
 
 function isAction({ name }: Pick<Link, 'name'>): boolean {
-  return VERB.test(name) || RESOURCE.test(name) || ACTION.test(name);
+  return verbOf(name) !== undefined || RESOURCE.test(name) || ACTION.test(name);
 }
 
 export function readRouters(source: Source): Statement[] {

@@ -46,6 +46,12 @@ export function statement(name: string, node: Node, values: Expression[] = [], c
   return { name, values, line: node.startPosition.row + 1, children };
 }
 
+/** The outermost group of a function, or without `scope` of a file. */
+export function outermost(framework: string, node: Node, scope: number | undefined, children: Statement[]): Statement {
+  const values = ['', framework].map((text): Expression => ['text', text]);
+  return { ...statement('group', node, values, children), scope };
+}
+
 export function texts(items: readonly string[]): Expression {
   return ['list', ...items.map((item): Expression => ['text', item])];
 }

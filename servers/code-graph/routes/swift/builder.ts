@@ -3,10 +3,13 @@ import type { Node } from 'web-tree-sitter';
 import { parts } from '../../syntax/expressions.ts';
 import { verbOf } from '../arguments.ts';
 import { type Statement, statement, texts } from '../statements/statement.ts';
-import { callOf, labelOf, MIDDLEWARE, valueOf, type Values } from './components.ts';
+import { callOf, labelOf, MIDDLEWARE, valueOf, type Values } from './values.ts';
 
 export function statementsIn(body: Node | undefined): Node[] {
-  return parts(parts(body).find(({ type }) => type === 'statements'));
+  // An `if` has the statements of both its sides, and may have another `if` after its `else`.
+  return parts(body).flatMap((part) =>
+    part.type === 'statements' ? parts(part) : part.type === 'if_statement' ? part : [],
+  );
 }
 
 export function readBuilder(body: Node | undefined, known: Values): Statement[] {

@@ -2,22 +2,29 @@
 import type { Node } from 'web-tree-sitter';
 import type { Expression } from '../../facts/facts.ts';
 import { parts } from '../../syntax/expressions.ts';
-import { SWIFT_PATH_TYPE } from '../components.ts';
-import { type Source, type Statement, statement } from '../statements/statement.ts';
+import { outermost, type Source, type Statement, statement } from '../statements/statement.ts';
 import { readBuilder, statementsIn } from './builder.ts';
-import { Values } from './components.ts';
+import { PATH_TYPE } from './names.ts';
 import { RouteReader } from './routers.ts';
+import { Values } from './values.ts';
 
 /** A module may export the framework to its other files, so its types count as well as its import. */
 const USES_FRAMEWORK =
   /\bimport (?:Vapor|Hummingbird)|\b(?:RoutesBuilder|PathComponent|Router(?:Group|Methods)<)|\.(?:get|post)\(.*\buse: /;
 const BUILDS_ROUTES =
-  /\bgroup(?:ed)?\(|\buse: |\(collection:|middleware\.use|\bRoute(?:r|rBuilder|Collection)[(<]|\bapp(?:lication)?\.(?:get|post|put|patch|delete|on|webSocket)\b|RouterMiddleware</;
+  /\bgroup(?:ed)?\((?!\.(?:or|and)\)|by:)|\buse: |\(collection:|middleware\.use|\bRoute(?:r|rBuilder|Collection)[(<]|\bapp(?:lication)?\.(?:get|post|put|patch|delete|on|webSocket)\b|RouterMiddleware</;
 const ROUTER_TYPE =
   /^(?:(?:some|any|inout) )?(?:\w+\.)?(?:RoutesBuilder|(?:HB)?(?:Application|Router(?:Group|Methods|Builder)?)|RouteCollection(?=<))(?:<.*>)?$/;
 const GROUP_TYPE = /^[^(]*\b(?:RoutesBuilder$|Router(?:Group|Methods)<)/;
-const ROUTER_NAME = /\b(?:RoutesBuilder|Application|(?:HB)?Router\w*)\b/;
-const DECLARATIONS = ['function_declaration', 'init_declaration', 'property_declaration'];
+/** Each declaration that matters has one of these in its text, or is in an extension of a router. */
+const HINT = new RegExp(
+  `${BUILDS_ROUTES.source}|\\b(?:RoutesBuilder|(?:HB)?Application|(?:HB)?Router\\w*|PathComponent)\\b`,
+);
+/** A property is a path only if it has a value, and names a path's type or joins a string. */
+const MAY_BE_PATH = /^(?=[^]*[={])[^]*?(?:PathComponent|RouterPath|\bString\b|\\\()/;
+const DECLARATION = /^(?:function|init|property)_declaration$/;
+/** The parts of a type that hold its members. */
+const HOLDER = /^(?:(?:class|protocol)_declaration|(?:class|enum_class|protocol)_body|ERROR)$/;
 
 /** What a body gives as its last statement, with or without `return`. */
 function resultOf(body: Node): Node | undefined {
@@ -47,25 +54,18 @@ function isApart(node: Node): boolean {
   return isMember(node) || takesRouter(node);
 }
 
-function routesOf(source: Source, node: Node, body: Node, framework: string): Statement[] {
-  const extendsRouter = ROUTER_TYPE.test(node.parent?.parent?.childForFieldName('name')?.text ?? '');
+function routesOf(source: Source, node: Node, body: Node, framework: string, extendsRouter = false): Statement[] {
   const isFile = node === body;
   const resultType = (!isFile && body.previousNamedSibling?.text) || '';
   if (!isFile && !extendsRouter && !takesRouter(node) && !BUILDS_ROUTES.test(resultType + body.text)) return [];
   const scope = isFile ? undefined : source.declarationOf(node);
-  const top = {
-    ...statement('group', node, [
-      ['text', ''],
-      ['text', framework],
-    ]),
-    scope,
-  };
-  const reader = new RouteReader(source, top, isApart);
+  const top = outermost(framework, node, scope, []);
+  const reader = new RouteReader(source, top, framework === 'hummingbird', isApart);
   for (const name of extendsRouter ? ['self', 'routes', 'router'] : []) reader.routers.set(name, top);
   for (const { label, name, type, at } of parametersOf(node)) {
     if (ROUTER_TYPE.test(type)) reader.routers.set(name, top);
     else if (type.includes('->')) reader.blocks.add(name);
-    else if (SWIFT_PATH_TYPE.test(type)) {
+    else if (PATH_TYPE.test(type)) {
       // A variadic parameter may be left out.
       const usual =
         at.nextSibling?.type === '=' ? /^"([^"\\]*)"$/.exec(at.nextSibling.nextSibling!.text)?.[1] : undefined;
@@ -92,24 +92,37 @@ function constantOf(source: Source, node: Node): Statement[] {
   const value = computed ? statementsIn(computed).length === 1 && resultOf(computed) : node.childForFieldName('value');
   if (!value) return [];
   const type = parts(node).find((part) => part.type === 'type_annotation')?.lastNamedChild?.text;
-  const isPath = type ? SWIFT_PATH_TYPE.test(type) : /^(?:PathComponent|RouterPath|".*\\\()/.test(value.text);
+  const isPath = type ? PATH_TYPE.test(type) : /^(?:PathComponent|RouterPath|".*\\\()/.test(value.text);
   const path: Expression = isPath ? new Values(source).component(value) : null;
   return path === null ? [] : [statement('path', node, [source.declarationOf(node) ?? null, path])];
 }
 
+/** The members of a file's types, each with whether its type extends a router. The code inside them is not visited. */
+function membersOf(holder: Node, extendsRouter = false): [member: Node, extendsRouter: boolean][] {
+  return holder.namedChildren.flatMap((node): [Node, boolean][] => {
+    const { type } = node;
+    if (DECLARATION.test(type)) return [[node, extendsRouter]];
+    if (!HOLDER.test(type)) return [];
+    const name = node.childForFieldName('name')?.text;
+    return membersOf(node, name === undefined ? extendsRouter : ROUTER_TYPE.test(name));
+  });
+}
+
 export function readSwift(source: Source): Statement[] {
   const { root, text, path } = source;
-  if (!USES_FRAMEWORK.test(text)) return [];
-  const buildsRoutes = BUILDS_ROUTES.test(text) || ROUTER_NAME.test(text);
-  if (!buildsRoutes && !/PathComponent|RouterPath/.test(text)) return [];
+  if (!USES_FRAMEWORK.test(text) || !HINT.test(text)) return [];
   const framework = /\bimport Hummingbird|\bRouter(?:Group|Methods)</.test(text) ? 'hummingbird' : 'vapor';
-  const declared = root.descendantsOfType(DECLARATIONS).flatMap((node) => {
-    if (!isApart(node)) return [];
+  const routesIn = (node: Node, extendsRouter = false): Statement[] => {
     const body = node.childForFieldName('body') ?? node.childForFieldName('computed_value');
-    return [
-      ...(node.type === 'property_declaration' ? constantOf(source, node) : []),
-      ...(body && buildsRoutes ? routesOf(source, node, body, framework) : []),
-    ];
+    return body ? routesOf(source, node, body, framework, extendsRouter) : [];
+  };
+  const declared = membersOf(root).flatMap(([node, extendsRouter]) => {
+    const { text: own, type } = node;
+    const constant = type === 'property_declaration' && MAY_BE_PATH.test(own) ? constantOf(source, node) : [];
+    if (!extendsRouter && !HINT.test(own)) return constant;
+    const inner = own.includes('func ', own.indexOf('{')) ? node.descendantsOfType('function_declaration') : [];
+    const locals = inner.filter((one) => one.id !== node.id && takesRouter(one));
+    return [...constant, ...routesIn(node, extendsRouter), ...locals.flatMap((one) => routesIn(one))];
   });
   // Only this file has statements outside any function.
   return /(?:^|\/)main\.swift$/.test(path) ? [...declared, ...routesOf(source, root, root, framework)] : declared;

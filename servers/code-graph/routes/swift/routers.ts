@@ -7,13 +7,14 @@ import { SETTING } from '../setting-marks.ts';
 import { descend, type Link, linksOf, type Source, type Statement, statement, texts } from '../statements/statement.ts';
 import { ANY_METHOD } from '../types.ts';
 import { readBuilder, statementsIn } from './builder.ts';
-import { callOf, labelOf, valueOf, Values } from './components.ts';
+import { callOf, labelOf, valueOf, Values } from './values.ts';
 
 const MAKES_ROUTER =
   /^(?:HBApplication|Application(?:\.make)?|Router|RouteCollection)\s*[(<]|^\w+\.make\(Router\.self\)|^EngineRouter\.default\(/;
 /** Vapor's application is the root, however a function comes by it. */
 const APPLICATION = /(?:^|\.)app(?:lication)?$/;
 const OWN_METHODS = /^(?:grouped|group|get|post|put|patch|delete|on|webSocket|register)$/;
+const IS_LITERAL = /^(?:line_string_literal|simple_identifier|\w+_type|type_annotation|comment)$/;
 
 function linkOf(node: Node): Link | undefined {
   if (node.type !== 'call_expression') return undefined;
@@ -57,6 +58,8 @@ export class RouteReader {
   constructor(
     source: Source,
     private readonly top: Statement,
+    /** Whether a route gives back its router. In Vapor it gives itself, so the calls after it only describe it. */
+    private readonly chainsRoutes: boolean,
     /** Whether a declaration inside the function is read on its own. */
     private readonly isApart: (node: Node) => boolean,
   ) {
@@ -66,6 +69,7 @@ export class RouteReader {
   read(body: Node): void {
     descend(body, (node) => {
       const { type } = node;
+      if (IS_LITERAL.test(type)) return true;
       if (type === 'if_statement') this.optionals.add(node.childForFieldName('bound_identifier')?.text ?? '');
       if (type === 'for_statement')
         this.loop(node.childForFieldName('item')?.text, node.childForFieldName('collection'));
@@ -232,6 +236,8 @@ export class RouteReader {
     for (const [index, link] of links.entries()) {
       const call = links[index + 1]?.receiver ?? written;
       if (index > 0 || link.name !== 'make') current = current ? this.step(current, link, call) : this.passed(call);
+      const isRoute = current?.children.at(-1)?.name === 'route' && (verbOf(link.name) ?? link.name === 'on');
+      if (isRoute && !this.chainsRoutes && !OWN_METHODS.test(links[index + 1]?.name ?? '')) break;
     }
     if (current) this.results.set(written.id, current);
     return current;

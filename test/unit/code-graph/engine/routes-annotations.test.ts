@@ -237,3 +237,17 @@ test('Spring: a mapping in a bean that is no controller serves nothing', async (
   });
   expect(routes(repository)).toEqual(['GET /old > Old.show']);
 });
+
+test('Spring: WebSocket handlers and STOMP endpoints', async () => {
+  const repository = await indexed({
+    'Sockets.java': `class Sockets {
+  void stomp(StompEndpointRegistry registry) { registry.addEndpoint("/a", "/b").withSockJS(); }
+  void plain(WebSocketHandlerRegistry registry) { registry.addHandler(new Echo(), "/echo"); }
+}`,
+  });
+  expect(routes(repository)).toEqual([
+    'WEBSOCKET /a > Sockets.stomp',
+    'WEBSOCKET /b > Sockets.stomp',
+    'WEBSOCKET /echo > Sockets.plain',
+  ]);
+});

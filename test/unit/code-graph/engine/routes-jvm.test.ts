@@ -549,3 +549,11 @@ fun Application.module() = routing {
   );
   expect(routes(repository).length).toBeLessThan(20);
 });
+
+test("Javalin: a call that is named like one of JavaScript's own methods is no route", async () => {
+  const repository = await indexed({
+    'App.java': `import static io.javalin.apibuilder.ApiBuilder.*;
+class App { void routes() { valueOf(port); get("/a", ctx -> {}); } }`,
+  });
+  expect(brief(repository)).toEqual(['GET /a > lambda']);
+});

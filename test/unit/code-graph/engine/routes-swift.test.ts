@@ -297,3 +297,34 @@ test('Vapor: locals that double at each step end as a computed path', async () =
   });
   expect(routes(repository)).toEqual([expect.stringMatching(/^GET \/…/)]);
 });
+
+test('Vapor: a call that describes a route is no call on its router', async () => {
+  const repository = await indexed({
+    'routes.swift': `import Vapor
+extension RoutesBuilder { func docs() { get("docs") { _ in } } }
+extension Route { func docs() {} }
+func routes(_ app: Application) {
+    app.grouped("api").get("a") { _ in }.docs()
+    app.grouped("help").docs()
+    func local(_ routes: RoutesBuilder) { routes.get("b") { _ in } }
+    local(app.grouped("inner"))
+}`,
+  });
+  expect(routes(repository).map((one) => one.split(' > ')[0])).toEqual([
+    'GET /api/a',
+    'GET /help/docs',
+    'GET /inner/b',
+  ]);
+});
+
+test("Hummingbird: every side of a builder's condition is read", async () => {
+  const repository = await indexed({
+    'App.swift': `import Hummingbird
+func build() {
+    let router = RouterBuilder(context: Context.self) {
+        if a { Get("a", handler: show) } else if b { Get("b", handler: show) } else { Get("c", handler: show) }
+    }
+}`,
+  });
+  expect(routes(repository)).toEqual(['GET /a', 'GET /b', 'GET /c']);
+});

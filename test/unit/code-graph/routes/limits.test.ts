@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { indexed, problems } from '../../../support/code-graph/engine.ts';
 import { newFolder, toolsFor, write } from '../../../support/code-graph/tools.ts';
 
 const lines = (count: number, line: (at: number) => string): string =>
@@ -20,4 +21,22 @@ test('the answer says when a router has more prefixes than are listed', async ()
   const answer = await controllers(600);
   expect(answer).toMatch(/^513 routes/);
   expect(answer).toContain('…more stands for the prefixes of a router after its first 512');
+});
+
+test('routers that double at each level end as a problem of their file', async () => {
+  const repository = await indexed({
+    'Vertx.java': `import io.vertx.ext.web.Router;
+class App { void start() {
+${lines(41, (at) => `Router r${at} = Router.router(vertx);`)}
+${lines(40, (at) => `r${at + 1}.mountSubRouter("/a", r${at}); r${at + 1}.mountSubRouter("/b", r${at});`)}
+} }`,
+    'Spring.kt': `import org.springframework.web.reactive.function.server.router
+fun routes() = router {
+${lines(24, () => '("/a" or "/b").nest {')} GET("/x", ::show) ${'}'.repeat(24)}
+}`,
+  });
+  expect(problems(repository)).toEqual([
+    expect.stringMatching(/^Spring.kt.*failed/),
+    expect.stringMatching(/^Vertx.java.*failed/),
+  ]);
 });

@@ -1,4 +1,4 @@
-// Path components and the other arguments of Swift's routers, as `routes/components.ts` reads them back.
+// Path components and the other arguments of Swift's routers, as `frameworks/group-paths.ts` reads them back.
 import type { Node } from 'web-tree-sitter';
 import { type Expression, isCompound, template } from '../../facts/facts.ts';
 import { attach, parts } from '../../syntax/expressions.ts';
@@ -6,7 +6,6 @@ import type { Source } from '../statements/statement.ts';
 
 export const MIDDLEWARE = /(?:middleware|auth|guard)\w*$/i;
 const MAKES_PATH = /^(?:PathComponent|RouterPath|String|(?:PathComponent|RouterPath)?\.(?:init|constant|parameter))$/;
-const WILDCARDS: Record<string, string | undefined> = { anything: '*', catchall: '**' };
 const MAX_DEPTH = 16;
 const MAX_LOCAL_LENGTH = 20_000;
 
@@ -72,7 +71,8 @@ export class Values {
       return text.includes('[') ? ['list', ...operands] : template(operands);
     }
     const [, bare] = /^(?:PathComponent)?\.(\w+)$/.exec(text) ?? [];
-    if (bare) return WILDCARDS[bare] ? ['text', WILDCARDS[bare]] : ['member', 'PathComponent', bare];
+    if (bare === 'anything' || bare === 'catchall') return ['text', bare === 'anything' ? '*' : '**'];
+    if (bare) return ['member', 'PathComponent', bare];
     if (type === 'switch_statement' && parts(node)[0]!.text === 'self')
       return [
         'tuple',
