@@ -16,9 +16,17 @@ const ROUTE_CALL = new RegExp(
 const CASED_ROUTE_CALL =
   /^(?:Api|NinjaAPI|Elysia|(?:Json|Rest|Api)Controller|http(?:Get|Post|Put|Patch|Delete)|[nN]amespace|Module|Sse|With|Method(?:s|Func)?|(?:Path|Strip)Prefix)$/;
 
+/** Whether a call starts an application of routing-controllers or Inversify, whose options may give a prefix. */
+export function servesControllers(name: string): boolean {
+  return /^(?:create|use|Inversify)(?:Express|Koa)Server$/.test(name);
+}
+
 /** Whether a call with this name may declare, mount or request a route. Other calls' arguments are dropped to save space. */
 export function keepsArguments(name: string | undefined): boolean {
-  return name !== undefined && (ROUTE_CALL.test(name) || CASED_ROUTE_CALL.test(name) || mayRequest(name));
+  return (
+    name !== undefined &&
+    (ROUTE_CALL.test(name) || CASED_ROUTE_CALL.test(name) || servesControllers(name) || mayRequest(name))
+  );
 }
 
 /** Whether a function of this name may build a tRPC router, as `router`, `createTRPCRouter` and `mergeRouters` do. */

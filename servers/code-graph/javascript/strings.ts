@@ -9,6 +9,7 @@ const URL_OPTION = /^(?:url|uri|endpoint|baseUR[Ll]|baseUrl|prefixUrl)$/;
 /** Whether a part makes a joined string worth keeping, because that may be a URL. */
 function isUrlPart(part: Expression): boolean {
   if (isCompound(part) && part[0] === 'template') return true;
+  if (isCompound(part) && part[0] === 'either') return part.slice(1).some(isUrlPart);
   // As in `config.get('url')` and `baseUrl()`.
   if (isCompound(part) && part[0] === 'call') return URL_NAME.test(`${lastName(part[1])} ${textOf(part[2])}`);
   return textOf(part)?.includes('/') ?? (URL_NAME.test(lastName(part) ?? '') || /prefix/i.test(lastName(part) ?? ''));

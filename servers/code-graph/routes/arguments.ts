@@ -3,14 +3,14 @@ import { FORMATS, formatted } from '../requests/urls.ts';
 import { calleesOf } from '../resolve/references.ts';
 import type { Entity } from '../resolve/unit.ts';
 import type { MaybeValue, Resolver } from '../resolve/values.ts';
-import { COMPUTED, type RouteCall } from './types.ts';
+import { COMPUTED, HTTP_METHODS, type RouteCall } from './types.ts';
 
-const VERB = /^(?:get|post|put|patch|delete|head|options)$/i;
 /** How many constants may be defined by one another. */
 const MAX_CONSTANT_DEPTH = 6;
 
 export function verbOf(name: string): string | undefined {
-  return VERB.test(name) ? name.toUpperCase() : undefined;
+  const method = name.toUpperCase();
+  return HTTP_METHODS.includes(method) ? method : undefined;
 }
 
 export function receiverOf({ target }: Pick<Reference, 'target'>): Expression {

@@ -1,4 +1,4 @@
-import { isCompound, lastName, type Reference } from '../facts/facts.ts';
+import { lastName, type Reference } from '../facts/facts.ts';
 import { keepsArguments } from '../facts/route-calls.ts';
 import { append, type Entity, type Unit } from '../resolve/unit.ts';
 import type { Resolver } from '../resolve/values.ts';
@@ -8,26 +8,13 @@ import { findJavaScriptRoutes } from './javascript/find.ts';
 import { findPythonRoutes } from './python/find.ts';
 import { leaveOutSettings } from './setting-marks.ts';
 import type { RouteCall, Routing } from './types.ts';
+import { noteUnread } from './unread.ts';
 
 const FINDERS: Record<string, ((call: RouteCall) => void) | undefined> = {
   javascript: findJavaScriptRoutes,
   python: findPythonRoutes,
   php: findSymfonyRoutes,
 };
-
-/** The modules through which an application declares routes that are not read. */
-const UNREAD =
-  /^(?:@adonisjs\/core\/services\/router|@ioc:Adonis\/Core\/Route|@feathersjs\/feathers|@loopback\/rest|@ts-rest\/core|@orpc\/server|@solidjs\/start\/router|@tanstack\/react-start|express-openapi|pyramid\.config|cherrypy|connexion|flask_appbuilder|flask_classful|twisted\.web\.resource|github\.com\/(?:gogf\/gf\S*\/ghttp|revel\/revel|emicklei\/go-restful\S*))$/;
-/** Imports are at the top of a file. */
-const MAX_IMPORTS = 64;
-
-function noteUnread({ entities }: Unit, { gaps }: Routing): void {
-  const found = entities.slice(0, MAX_IMPORTS).find(({ kind, value }) => {
-    const source = isCompound(value) && value[0] === 'member' ? value[1] : value;
-    return kind === 'import' && isCompound(source) && source[0] === 'module' && UNREAD.test(source[1]);
-  });
-  if (found) gaps.push({ kind: 'unread', line: found.line });
-}
 
 export function findRouting(resolver: Resolver, unit: Unit, uses: Reference[]): Routing | undefined {
   const find = FINDERS[unit.family];

@@ -12,6 +12,7 @@ import { declareStructs } from './tables.ts';
 import { handlersIn, isKnown, isPackage, PATH, resolved, type Router, typeOf, type Value } from './values.ts';
 
 const MAKES_ROUTER = /^(?:New(?:ServeMux|Router|Mux|Server)?|Default|Classic|MustNewServer)$/;
+const SETTINGS_PACKAGE = /knadh\/koanf|spf13\/viper/;
 
 export interface Call {
   recorder: Recorder;
@@ -143,6 +144,7 @@ function callOutside(
   made: string | undefined,
 ): Value | undefined {
   const { recorder, site, values, result } = call;
+  if (SETTINGS_PACKAGE.test(made ?? '')) return { ...result, isSetting: true };
   const isRouters = made !== undefined && ROUTER_PACKAGE.test(made);
   if (isRouters && /^(?:Register|AddRoutes?)$/.test(name) && values[0])
     declareStructs(recorder, site, receiver ?? values[0], values, made);

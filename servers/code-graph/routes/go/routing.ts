@@ -22,6 +22,8 @@ import {
 export const ROUTER_PACKAGE =
   /^net\/http$|gin-gonic|labstack\/echo|go-chi|gofiber|mux|route|hertz|huma|fuego|iris|macaron|flamego|goji|pocketbase|zeromicro|beego/;
 const ROUTER_TYPE = /(?:Router|Routes|Group|Mux|Engine|Echo|App|API|Party)$/;
+/** The types that may stand for a router below a prefix. */
+const GROUP_TYPE = /(?:Router|Routes|Group|Party)$/;
 const METHOD =
   /^(?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS|CONNECT|TRACE|PROP[A-Z]+|MKCOL|COPY|MOVE|(?:UN)?LOCK|REPORT)$/;
 
@@ -258,6 +260,16 @@ export class Recorder {
       const identity = JSON.stringify([router, method, path, handlers, route.line]);
       if (!known.has(identity)) this.routing.routes.push(route);
       known.add(identity);
+    }
+    this.noteParts();
+  }
+
+  /** Only its caller knows the prefix of a group in a parameter, and an injector such as fx calls by reflection. */
+  private noteParts(): void {
+    for (const parameter of declaredParameters(this.root)) {
+      const router = keyOf(parameter);
+      if (GROUP_TYPE.test(lastName(parameter.type) ?? '') && this.declared.some((one) => one.router.key === router))
+        this.routing.gaps.push({ kind: 'part', line: this.root.line, router });
     }
   }
 

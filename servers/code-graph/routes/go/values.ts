@@ -48,6 +48,8 @@ export interface Value extends Origin {
   items?: Value[];
   /** Written as `list...`, of a list whose items are not known. */
   isSpread?: boolean;
+  /** A library for configuration gave it. */
+  isSetting?: boolean;
   /** A setting was left out at its start. */
   lacksSetting?: boolean;
   /** What the resolver has made of its expression. */
@@ -79,7 +81,7 @@ function isSetting(expression: Expression): boolean {
 export function startOf(value: Value): string {
   if (value.text !== undefined) return value.text;
   for (let part: Value | undefined = value; part && !value.table; part = part.receiver ?? part.callee)
-    if (isSetting(part.expression) || SETTING_NAME.test(part.holder?.name ?? ''))
+    if (part.isSetting || isSetting(part.expression) || SETTING_NAME.test(part.holder?.name ?? ''))
       return value.arguments?.find(({ text }) => text?.startsWith('/'))?.text ?? '';
   return COMPUTED;
 }

@@ -1,6 +1,7 @@
 // Express, Koa, Fastify, Hono, hapi, Elysia and the routers that follow their example.
 import { isCompound, isFunction, lastName } from '../../facts/facts.ts';
 import { COMPUTED_NAME, wrapsPlugin } from '../../facts/route-calls.ts';
+import { declaredParameters } from '../../resolve/calls.ts';
 import type { Entity } from '../../resolve/unit.ts';
 import { receiverOf, verbOf } from '../arguments.ts';
 import { type Declaring, readDeclaringCall } from '../calls.ts';
@@ -90,7 +91,8 @@ function findVerb(site: Site, methods: string[], values: Term[]): void {
     router.isMade === true ||
     USUAL_NAME.test(router.name) ||
     (router.isParameter === true && tagOf(receiver) !== 'member');
-  const paths = pathsOf(site, path).filter(
+  // restify also takes the path among options.
+  const paths = pathsOf(site, optionOf(resolver, [path!], 'path') ?? path).filter(
     (one) => one.startsWith('/') || (isSure && (PATH.test(one) || (router.package && framework !== 'express'))),
   );
   const handler = optionOf(resolver, rest, 'handler') ?? (framework === 'elysia' ? rest[0] : rest.at(-1));
@@ -156,7 +158,14 @@ function isMountPath(site: Site, [first, ...others]: Term[]): boolean {
   return !isCallable(settled.entity) && /path|prefix|ur[li]\b|base|root|mount|route\b|endpoint/i.test(names.join(' '));
 }
 
-/** `use` takes routers and middleware alike. */
+/** Whether a function takes a request and a response, but no `next` to pass the request on with. */
+function answersAlways({ resolver }: Site, term: Term | undefined): boolean {
+  const entity = term && settle(resolver, term).entity;
+  const parameters = entity && isFunction(entity) ? declaredParameters(entity) : [];
+  return parameters.length === 2 && /^_?res(?:ponse)?$/.test(parameters[1]!.name);
+}
+
+/** `use` takes routers, middleware and handlers alike. */
 function findUsed(site: Site, values: Term[], above = ''): void {
   const { resolver, routing, router, reference } = site;
   const hasPath = isMountPath(site, values);
@@ -164,6 +173,7 @@ function findUsed(site: Site, values: Term[], above = ''): void {
     ? oneOrMany(resolver, values[0]).map((item) => joinRoute(above, prefixAt(site, item)))
     : [above];
   const used = values.slice(hasPath ? 1 : 0).flatMap((one) => requiredBy(resolver, one) ?? oneOrMany(resolver, one));
+  if (hasPath && answersAlways(site, used.at(-1))) addRoutes(site, [ANY_METHOD], paths, used.pop(), used);
   for (const value of used) {
     const child = routerOf(site, value);
     const [, ...inner] = tagOf(value) === 'call' ? operandsOf(value) : [];
@@ -228,7 +238,9 @@ function read(call: Declaring): void {
   if (!router) return;
   const plugin = router.isOwn ? undefined : pluginCall(call);
   const isFastify = plugin === 'register' || wrapsPlugin(plugin);
-  const framework = isFastify ? 'fastify' : plugin === 'group' ? 'elysia' : frameworkOf(router);
+  // A NestJS application passes only `use` on to Express. Its `get` looks up a provider.
+  const isNest = call.name === 'use' && router.package?.startsWith('@nestjs/');
+  const framework = isFastify ? 'fastify' : plugin === 'group' ? 'elysia' : isNest ? 'express' : frameworkOf(router);
   const ifMounted = !framework;
   if (ifMounted && !(router.isParameter && router.package === undefined)) return;
   const known = isFastify ? { ...router, name: 'fastify' } : router;

@@ -1,5 +1,6 @@
 import { foldersAbove, inFolder } from '../../discovery/paths.ts';
 import { type Expression, isCompound, lastName, type Reference } from '../../facts/facts.ts';
+import { servesControllers } from '../../facts/route-calls.ts';
 import type { Entity } from '../../resolve/unit.ts';
 import { constantText, itemsOf, option, receiverOf, verbOf } from '../arguments.ts';
 import { addGuards, guardsOf } from '../guards.ts';
@@ -143,6 +144,12 @@ function findGlobalPrefix(call: RouteCall, [prefix, ...options]: Expression[]): 
   mountApplication(call, { prefix: prefixAt(call, { value: prefix ?? null, from }), except });
 }
 
+function findServerPrefix(call: RouteCall, values: Expression[]): void {
+  const options = values.map((value) => ({ value, from: call.from }));
+  const prefix = optionOf(call.resolver, options, 'routePrefix', 'rootPath');
+  if (prefix) mountApplication(call, { prefix: prefixAt(call, prefix) });
+}
+
 /** Only versioning by URI, which is the default, changes paths. */
 function findVersioning(call: RouteCall, options: Expression[]): void {
   const { from } = call;
@@ -165,6 +172,7 @@ export function findNestRoutes(call: RouteCall): boolean {
   else if (name === 'register' && isRouterModule(call)) mountModules(call, values[0] ?? null, call.from);
   else if (GLOBAL_GUARDS.test(name)) addGuards(call, values, { router: NEST });
   else if (name === 'setGlobalPrefix') findGlobalPrefix(call, values);
+  else if (servesControllers(name)) findServerPrefix(call, values);
   else if (name === 'enableVersioning') findVersioning(call, values);
   else return false;
   return true;

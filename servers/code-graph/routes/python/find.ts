@@ -63,16 +63,18 @@ function findRoute(site: Site): void {
       textAt(resolver, listed[1]!).startsWith('/') &&
       !name.endsWith('resource') &&
       made !== 'sanic');
-  const stated = takesMethod ? listed.shift() : optionOf(resolver, values, 'methods', 'method');
+  // Bottle takes it after the path.
+  const after = made === 'bottle' && !verb ? listed.splice(1, 1)[0] : undefined;
+  const stated = takesMethod ? listed.shift() : (after ?? optionOf(resolver, values, 'methods', 'method'));
   const isViewFirst = !isDecorator && (name.endsWith('resource') || (made === 'sanic' && name === 'add_route'));
   const view: Term | undefined = isDecorator
     ? { value: from.unit.entities.indexOf(from), from }
     : isViewFirst
       ? listed.shift()
-      : (optionOf(resolver, values, name === 'add_url_rule' ? 'view_func' : 'endpoint', 'handler') ??
+      : (optionOf(resolver, values, name === 'add_url_rule' ? 'view_func' : 'endpoint', 'handler', 'callback') ??
         listed.slice(1).at(-1));
-  // Flask-Admin's `add_view` takes no path.
-  if (name === 'add_view' && !view) return;
+  // Flask-Admin's `add_view` takes no path, and a `route` without a view only makes a decorator.
+  if ((name === 'add_view' || name === 'route') && !view) return;
   const served = verb || !view ? new Map<string, number[]>() : methodsOfClass(resolver, view);
   const handlers = isDecorator ? [from.node].filter(Boolean) : handlersAt(resolver, view);
   const named = verb ? [verb] : methodsAt(resolver, stated);
@@ -101,9 +103,10 @@ function read(call: Declaring): void {
   if (findListedRoutes(call)) return;
   const isDecorator = reference.kind === 'decorator';
   const isMount = MOUNT.test(name) || MOUNT_AT.test(name);
-  const router = isDecorator || isMount || name.startsWith('add_') ? routerOf(call, call.receiver) : undefined;
+  const router = isDecorator || isMount || /^add_|^route$/.test(name) ? routerOf(call, call.receiver) : undefined;
   const made = router && frameworkOf(router);
   if (!router || (router.package !== undefined && !router.isOwn && !made)) return;
+  if (name === 'route' && !isDecorator && made !== 'bottle') return;
   if (MIDDLEWARE.test(name)) {
     const nodes = isDecorator ? [from.node].filter(Boolean) : guardsAt(call, positionalOf(values).slice(0, 1));
     if (nodes.length > 0) routing.guards.push({ router: name === 'before_app_request' ? 'flask' : router.key, nodes });

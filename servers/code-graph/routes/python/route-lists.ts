@@ -18,7 +18,7 @@ function findHandler(call: Declaring, framework: string): void {
     controller && declarationOf(resolver, { value: ['member', ['this'], key], from });
   const prefix = prefixAt(call, field('path'));
   const written = oneOrMany(resolver, positionalOf(values)[0] ?? optionOf(resolver, values, 'path'));
-  const stated = methodsAt(resolver, optionOf(resolver, values, 'http_method', 'method'));
+  const stated = methodsAt(resolver, optionOf(resolver, values, 'http_method', 'method') ?? positionalOf(values)[1]);
   const methods = name === 'websocket' ? ['WEBSOCKET'] : stated.length > 0 ? stated : [verbOf(name) ?? 'GET'];
   const shared = field('guards')?.entity;
   const guards = guardsAt(call, [

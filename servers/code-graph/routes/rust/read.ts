@@ -3,7 +3,9 @@ import type { Node } from 'web-tree-sitter';
 import { type Expression, isCompound, lastName } from '../../facts/facts.ts';
 import { parts } from '../../syntax/expressions.ts';
 import { ANY_METHOD } from '../types.ts';
-import { attributesOf, calleeOf, itemPath, linkOf, macroArguments, PathReader } from './syntax.ts';
+import { declaredOn, ROUTE_ATTRIBUTE } from './attributes.ts';
+import { PathReader } from './paths.ts';
+import { calleeOf, itemPath, linkOf, macroArguments, methodsNamedIn } from './syntax.ts';
 import {
   type Link,
   linksOf,
@@ -29,10 +31,8 @@ const KEEPS_ROUTES =
   /^(?:with_state|clone|into\w*|unwrap|expect|fallback|default_service|(?:app_)?data|manage|register)$/;
 /** Besides `get` and `get_service`, this takes wrappers that are named for their method, such as `get_cached`. */
 const METHOD = /^(?:(get|post|put|patch|delete|head|options|trace|connect|any)(?:_\w+)?|(on)(?:_service)?)$/;
-const METHOD_NAME = /\b(?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS|TRACE|CONNECT)\b/g;
-const ROUTE_ATTRIBUTE = /#\[(?:\w+::)*(get|post|put|patch|delete|head|options|trace|connect|route)\s*\(/;
-const UTOIPA_PATH = /^#\[utoipa::path\(\s*([^]*?)\bpath\s*=\s*(?:"([^"]*)"|([\w:]+))/;
 const UNREAD = /^use (?:warp::[^;]*\bFilter|tide::[^;]*\bServer|poem_openapi::[^;]*\bOpenApi)\b/m;
+const ROUTER_PARAMETER = /^[\w ]+:\s*[\w:]*Router\b/;
 const MAX_CALLS = 8;
 const WITHOUT_ROUTERS = /^(?:function_item|string_literal|use_declaration)$/;
 
@@ -42,10 +42,6 @@ interface Router {
   scope?: { at: Node; path: Expression };
   /** What a resource's guard allows. */
   methods?: string[];
-}
-
-function methodsNamedIn(text: string): string[] {
-  return text.toUpperCase().match(METHOD_NAME) ?? [];
 }
 
 function closed({ statements, scope }: Router): Statement[] {
@@ -58,8 +54,9 @@ function withoutRepeats(statements: Statement[], seen: Set<Statement>, budget = 
     if (seen.has(one) && one.name !== 'guard') return [];
     seen.add(one);
     if (--budget.left < 0) throw new Error(`it has more than ${MAX_STATEMENTS} route statements`);
-    if (one.name !== 'group') return [one];
-    return [{ ...one, children: withoutRepeats(one.children, one.values.length > 0 ? new Set() : seen, budget) }];
+    if (one.name !== 'group' && one.name !== 'mount') return [one];
+    const hasPrefix = one.name === 'group' && one.values.length > 0;
+    return [{ ...one, children: withoutRepeats(one.children, hasPrefix ? new Set() : seen, budget) }];
   });
 }
 
@@ -72,6 +69,8 @@ class RouterReader {
   private readonly taken = new Set<Router>();
   /** The parameters that Actix's `configure` passes, to which routes are added in place. */
   private readonly configs = new Set<string>();
+  /** The calls that are passed a router with routes. Any other call may have nothing to do with routers. */
+  private readonly wrappers = new Set<Statement>();
 
   constructor(
     private readonly source: Source,
@@ -83,6 +82,11 @@ class RouterReader {
       this.variables.set(one.childForFieldName('pattern')?.text ?? '', { statements: [] });
     for (const one of parts(item.childForFieldName('parameters')))
       if (one.text.includes('ServiceConfig')) this.configs.add(one.childForFieldName('pattern')?.text ?? '');
+    const [passed, another] = parts(item.childForFieldName('parameters')).filter(({ text }) =>
+      ROUTER_PARAMETER.test(text),
+    );
+    if (passed && !another)
+      this.variables.set(passed.childForFieldName('pattern')?.text ?? '', { statements: [statement('yield', passed)] });
     const statements = withoutRepeats(this.readBody(body), new Set());
     return this.paths.hasSetting ? [...statements, statement('setting', item)] : statements;
   }
@@ -94,9 +98,13 @@ class RouterReader {
     const others = [...this.unused]
       .filter((router) => !this.taken.has(router))
       .map(closed)
-      .filter((router) => router.some(({ name }) => name !== 'mount'));
+      .filter((router) => this.hasRoutes(router));
     this.unused = outer;
     return [...others.flat(), ...result];
+  }
+
+  private hasRoutes(statements: Statement[]): boolean {
+    return statements.some((one) => (one.name !== 'mount' && one.name !== 'yield') || this.wrappers.has(one));
   }
 
   /** In `let api = …; api::routes()`, the path does not mean the variable. */
@@ -136,7 +144,7 @@ class RouterReader {
   private routes(at: Node, path: Expression, written: Node, allowed: string[] = [], depth = 0): Statement[] {
     const links = linksOf(written, linkOf);
     const start = links[0]?.receiver ?? written;
-    const held = depth < 4 && start.type === 'identifier' ? this.paths.values.get(start.text) : undefined;
+    const held = depth < 4 && start.type === 'identifier' ? this.paths.valueAt(start.text, start) : undefined;
     const routes = held ? this.routes(at, path, held, allowed, depth + 1) : [];
     const guards: Statement[] = [];
     let methods: string[] = [];
@@ -170,7 +178,7 @@ class RouterReader {
     const [first, second] = values;
     if (!second) return first && name === 'route' ? this.routes(at, ['text', ''], first, router.methods) : [];
     if ((name === 'add' && this.framework !== 'loco') || (name === 'at' && this.framework !== 'poem')) return [];
-    const path = this.paths.path(first);
+    const path = this.paths.path(first, false);
     const routes = this.routes(at, path, second, router.methods);
     const isPath = first!.text.includes('"/');
     return routes.length > 0 || !isPath
@@ -224,7 +232,7 @@ class RouterReader {
         router.scope = { at, path: this.paths.path(first) };
       else if (!KEEPS_ROUTES.test(name)) {
         // Before any route, `api.routes()` may call a method of the repository's.
-        if (router.statements.every((one) => one.name === 'mount') && router.statements.length < MAX_CALLS)
+        if (!this.hasRoutes(router.statements) && router.statements.length < MAX_CALLS)
           add(statement('mount', node, [['member', this.source.read(link.receiver), name]]));
         add(...values.flatMap((value) => closed(this.router(value))));
       }
@@ -269,7 +277,13 @@ class RouterReader {
         statements: [...scoped.statements, mount, ...routers.filter((one) => one !== scoped).flatMap(closed)],
       };
     const configures = values.some(({ text }) => this.configs.has(text));
-    return { statements: [configures ? statement('group', node, [], [mount]) : mount, ...routers.flatMap(closed)] };
+    const passed = [...new Set(routers.flatMap(closed))];
+    if (configures || !/^[a-z]/.test(name))
+      return { statements: [configures ? statement('group', node, [], [mount]) : mount, ...passed] };
+    // The function decides where the router that it is passed goes.
+    mount.children = passed;
+    if (this.hasRoutes(passed)) this.wrappers.add(mount);
+    return { statements: [mount] };
   }
 
   private held(name: string): Router {
@@ -279,7 +293,9 @@ class RouterReader {
   }
 
   private assign(name: Node | null | undefined, value: Node | null): void {
-    const router = value ? { ...this.router(value) } : { statements: [] };
+    const given = value ? this.router(value) : { statements: [] };
+    // `let a = a.join(a.clone())` must not double the list.
+    const router = { ...given, statements: [...new Set(given.statements)] };
     this.unused.add(router);
     // utoipa's `split_for_parts` gives the router first.
     const variable = name?.type === 'tuple_pattern' ? name.firstNamedChild : name;
@@ -297,7 +313,7 @@ class RouterReader {
     if (type === 'let_declaration') {
       const [name, value] = [node.childForFieldName('pattern'), node.childForFieldName('value')];
       this.assign(name, value);
-      if (name && value) this.paths.values.set(name.text, value);
+      if (name && value) this.paths.define(name.text, value);
     } else if (type === 'assignment_expression') this.assign(node.firstChild, node.lastChild);
     else if (type === 'expression_statement' && node.nextNamedSibling && !node.text.startsWith('return')) {
       // `routes.extend(more())` changes its variable.
@@ -312,41 +328,6 @@ class RouterReader {
     }
     return { statements: [] };
   }
-}
-
-/** The routes in a handler's `#[get("/users")]`, or else in its `#[utoipa::path(get, path = "/users")]`. */
-function declaredOn(source: Source, item: Node): Statement[] {
-  const attributes = attributesOf(item);
-  const handler = (): Expression => source.declarationOf(item) ?? null;
-  const routes = attributes.flatMap((attribute) => {
-    const { text } = attribute;
-    const verb = ROUTE_ATTRIBUTE.exec(text);
-    const path = /"([^"]*)"/.exec(text.replace(/\bmethod\s*=\s*"\w+"/g, ''))?.[1];
-    if (verb?.index !== 0 || path === undefined) return [];
-    const methods = methodsNamedIn(verb[1] === 'route' ? text.replace(`"${path}"`, '') : verb[1]!);
-    // Rocket's query parameters are no part of the path. A named path that is none is code for another macro.
-    const isCode = /\bpath\s*=\s*"[^/]/.test(text);
-    const values: Expression[] = [
-      texts(methods.length > 0 ? methods : [ANY_METHOD]),
-      isCode ? null : ['text', path.replace(/\?(?![^{]*\}).*/, '')],
-    ];
-    return [statement('route', attribute, [...values, handler()])];
-  });
-  if (routes.length > 0) return [...routes, statement('part', item)];
-  return attributes.flatMap((attribute) => {
-    const [, head, path, constant] = UTOIPA_PATH.exec(attribute.text) ?? [];
-    if (head === undefined) return [];
-    const methods = methodsNamedIn(
-      attribute.text.replace(/"[^"]*"|\/\/.*/g, '').replace(/\b(?:responses|params|request_body)\b[^]*/, ''),
-    );
-    return [
-      statement('offer', attribute, [
-        texts([...new Set(methods)]),
-        path === undefined ? itemPath(constant!) : ['text', path],
-        handler(),
-      ]),
-    ];
-  });
 }
 
 export function readRustRoutes(source: Source): Statement[] {

@@ -6,7 +6,7 @@ import { append } from '../../resolve/unit.ts';
 import { expressionReader } from '../../syntax/expressions.ts';
 import { readJvm } from '../jvm/read.ts';
 import { addGoSteps } from '../go/read.ts';
-import { addRustPaths } from '../rust/syntax.ts';
+import { addRustPaths } from '../rust/paths.ts';
 import { readRustRoutes } from '../rust/read.ts';
 import { readDjango } from '../python/read-django.ts';
 import { readSwift } from '../swift/read.ts';

@@ -13,10 +13,13 @@ const REMARKS: Record<Gap['kind'], string> = {
 /** A sentence for each reason to think that the list of routes is not whole. */
 export function remarksOnGaps(graph: Graph): string[] {
   const gaps = graph.all<{ kind: Gap['kind']; file: string; line: number }>(
-    `SELECT gap.value ->> 'kind' AS kind, own.file, min(gap.value ->> 'line') AS line
+    `WITH mounts AS MATERIALIZED (
+       SELECT mount.value ->> 'parent' AS parent, mount.value ->> 'child' AS child, mount.value ->> 'ifMounted' AS ifMounted
+       FROM routing, json_each(entries, '$.routing.mounts') mount)
+     SELECT gap.value ->> 'kind' AS kind, own.file, min(gap.value ->> 'line') AS line
      FROM routing CROSS JOIN nodes own ON own.id = file_id * ${SLOTS_PER_FILE}, json_each(entries, '$.routing.gaps') gap
      WHERE NOT own.test AND (gap.value ->> 'kind' <> 'part' OR gap.value ->> 'router' NOT IN
-       (SELECT mount.value ->> 'child' FROM routing, json_each(entries, '$.routing.mounts') mount))
+       (SELECT child FROM mounts WHERE ifMounted IS NOT 1 OR parent IN (SELECT child FROM mounts)))
      GROUP BY 1, 2 ORDER BY 2`,
   );
   return Object.entries(REMARKS).flatMap(([kind, remark]) => {

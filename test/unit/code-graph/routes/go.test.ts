@@ -407,3 +407,17 @@ test('strings, lists and wrappers that double again and again do not stop the in
 	http.HandleFunc("/last", add) }`;
   expect(await routesOf('', source)).toContain('ANY /last > add');
 });
+
+test('what a library for configuration gives is a setting, whatever holds it', async () => {
+  const repository = await indexed({
+    'main.go': `package main
+import ("path"; "github.com/knadh/koanf/v2"; "github.com/labstack/echo/v4")
+var k = koanf.New(".")
+func show(c echo.Context) error { return nil }
+func main() {
+	public := k.String("public")
+	echo.New().GET(path.Join(public, "/:file"), show)
+}`,
+  });
+  expect(routes(repository)).toEqual(['GET /:file > show']);
+});

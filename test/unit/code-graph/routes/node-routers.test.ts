@@ -256,3 +256,24 @@ app.get(choose(), show); app.get(\`/users/\${kind()}\`, show); app.get('/known',
   });
   expect(edges(repository, 'CALLS').filter((edge) => edge.includes('GET'))).toEqual(['load > GET /known']);
 });
+
+test('a function in `use` that has no `next` handles its path', async () => {
+  const repository = await indexed({
+    'app.js': `const app = require('express')(); function auth(req, res, next) {} function feed(req, res) {}
+app.use('/api', auth); app.use(['/rss', '/atom'], auth, feed);
+app.use((req, res) => res.sendStatus(404));`,
+    'nest.ts': `import { INestApplication } from '@nestjs/common'; function talk(req, res) {}
+export function start(app: INestApplication) { app.use('/mcp', talk); app.get('/token', { strict: false }); }`,
+  });
+  expect(routes(repository)).toEqual(['ANY /atom > feed', 'ANY /mcp > talk', 'ANY /rss > feed']);
+  expect(edges(repository, 'GUARDS')).toEqual(['auth > ANY /atom', 'auth > ANY /rss']);
+});
+
+test("a path whose only slash is in a setting's default", async () => {
+  expect(
+    await names({
+      'app.js': `const app = require('express')(); const login = (config) => \`\${config.base || '/'}login\`;
+app.get(login(options), () => 1); app.post((options.base ?? '/') + 'logout', () => 1);`,
+    }),
+  ).toEqual(['GET /login', 'POST /logout']);
+});

@@ -233,3 +233,60 @@ test('a router that doubles again and again costs only its own file', async () =
     `use axum::Router;\nfn app() -> Router { let a = Router::new().route("/a", get(h));\n${more} a }`;
   expect(routes(await indexed({ 'huge.rs': app(doubled), 'small.rs': app('') }))).toEqual(['GET /a']);
 });
+
+test('the answer names a group that only an injector passes, and Flask-Admin', async () => {
+  const part = (name: string): string => `package main\nimport "github.com/gin-gonic/gin"
+func ${name}(group *gin.RouterGroup) { group.GET("/${name}", main) }`;
+  const root = write(newFolder(), {
+    'go.mod': 'module shop',
+    'main.go': `package main\nimport ("github.com/gin-gonic/gin"; "go.uber.org/fx")
+func main() { called(gin.New().Group("/v1")); fx.New(fx.Invoke(injected)) }`,
+    'called.go': part('called'),
+    'injected.go': part('injected'),
+    'admin.py': 'from flask_admin.base import expose',
+  });
+  const answer = await toolsFor([root]).ask('routes');
+  expect(answer).toContain('mount the router of injected.go:3.');
+  expect(answer).toContain('the framework imported at admin.py:1.');
+});
+
+test('a function nests and guards the router that it is passed', async () => {
+  const files = {
+    'Cargo.toml': '[package]\nname = "shop"',
+    'src/main.rs': `use axum::{routing::get, Router}; mod wrap;
+fn list() {}
+fn users() -> Router { Router::new().route("/users", get(list)) }
+fn app() -> Router {
+    let own = Router::new().route("/own", get(list));
+    Router::new().nest("/a", wrap::versioned(users())).nest("/b", wrap::versioned(own))
+}`,
+    'src/wrap.rs': `use axum::Router; fn auth() {}
+pub fn versioned(inner: Router) -> Router { Router::new().nest("/v1", inner).layer(from_fn(auth)) }`,
+  };
+  const repository = await indexed(files);
+  expect(routes(repository)).toEqual(['GET /a/v1/users > list', 'GET /b/v1/own > list']);
+  expect(edges(repository, 'GUARDS')).toEqual(['auth > GET /a/v1/users', 'auth > GET /b/v1/own']);
+  await expectSameAfter(repository, files, [
+    { 'src/wrap.rs': files['src/wrap.rs'].replace('/v1', '/v2') },
+    { 'src/main.rs': `fn first() {}\n${files['src/main.rs']}` },
+  ]);
+});
+
+test('a shadowed variable means the earlier one, and only a setting at the start is left out', async () => {
+  const source = `use axum::Router;
+fn app() -> Router {
+    let path = "/api"; let path = format!("{path}/users");
+    Router::new().route(&path, get(h)).route(&format!("/v/{}/a", config.version), get(h)).route(&config.metrics, put(h))
+}`;
+  expect(routes(await indexed({ 'main.rs': source }))).toEqual(['GET /api/users', 'GET /v/…/a', 'PUT /…']);
+});
+
+test('strings and arguments that multiply are read in bounded work', async () => {
+  const source = `use axum::Router;
+fn app() -> Router {
+    let a = Router::new().route("/a", get(h));
+    ${`let p = format!("${'{p}'.repeat(30)}"); let a = Pair(a.clone(), a); let a = both(a.clone(), a);\n`.repeat(40)}
+    a.route(&p, put(h))
+}`;
+  expect(routes(await indexed({ 'main.rs': source }))).toEqual(['GET /a', expect.stringMatching(/^PUT \/…+$/)]);
+});
