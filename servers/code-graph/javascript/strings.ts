@@ -16,7 +16,7 @@ function isUrlPart(part: Expression): boolean {
 }
 
 export function visitTemplate(builder: Builder, { quasis, expressions }: TemplateLiteral): Expression {
-  const texts = quasis.map(({ value }): Expression => ['text', value.raw.slice(0, MAX_TEXT)]);
+  const texts = quasis.map(({ value }): Expression => ['text', (value.cooked ?? value.raw).slice(0, MAX_TEXT)]);
   if (expressions.length === 0) return texts[0]!;
   const parts = [texts[0]!, ...expressions.flatMap((part, at) => [builder.visit(part), texts[at + 1]!])];
   return parts.some(isUrlPart) ? template(parts) : null;

@@ -2,6 +2,7 @@ import { append } from '../resolve/unit.ts';
 import { withImplementations } from './operations.ts';
 import { withArguments } from './parameters.ts';
 import {
+  COMPUTED,
   type Guard,
   type Guarded,
   joinRoute,
@@ -66,6 +67,17 @@ function mountedRouters(all: readonly Mount[]): Set<string> {
   return mounted;
 }
 
+/** Two branches of a condition may mount one router at the same place. */
+function withoutRepeats(routes: MountedRoute[]): MountedRoute[] {
+  const distinct = new Map<string, MountedRoute>();
+  for (const route of routes) {
+    const key = JSON.stringify([route.name, route.line, route.handlers]);
+    const earlier = distinct.get(key);
+    distinct.set(key, earlier ? { ...earlier, guards: [...new Set([...earlier.guards, ...route.guards])] } : route);
+  }
+  return [...distinct.values()];
+}
+
 /** Gives each file's routes their full paths and their guards, using the mounts and guards from all files. */
 export function mountRoutes(declared: readonly Routing[]): MountedRoute[][] {
   const files = withArguments(declared);
@@ -100,8 +112,8 @@ export function mountRoutes(declared: readonly Routing[]): MountedRoute[][] {
 
   const prefixesOf = (router: string, depth: number): Map<string, GuardSet> => {
     const ownPrefix = own.get(router) ?? '';
-    const outer = depth < MAX_NESTING ? mounts.get(router) : undefined;
-    if (!outer) return new Map([[ownPrefix, new Set()]]);
+    const outer = mounts.get(router);
+    if (!outer || depth >= MAX_NESTING) return new Map([[outer ? COMPUTED : ownPrefix, new Set()]]);
     let prefixes = known.get(`${depth} ${router}`);
     if (!prefixes) {
       const all = new Map<string, GuardSet>();
@@ -137,26 +149,28 @@ export function mountRoutes(declared: readonly Routing[]): MountedRoute[][] {
           guards: [...[...inherited].map((guard) => parseInt(guard)), ...(route.guards ?? [])],
         }));
 
-  return withImplementations(files).map((routes, file) =>
-    routes
-      .filter(({ ifMounted, router, holder }) => !ifMounted || mounts.has(holder ?? router))
-      .filter(({ unlessMounted }) => unlessMounted === undefined || !mounts.has(unlessMounted))
-      .filter(counts)
-      .map((route) => (route.otherwise && !mounts.has(route.router) ? { ...route, router: route.otherwise } : route))
-      .flatMap(belowHolder)
-      .flatMap((route) =>
-        [...prefixesOf(route.router, 0)].flatMap(([prefix, inherited]) =>
-          versionsOf(route, versionings.get(route.router)).map((version) => {
-            const isBare = mounts.get(route.router)?.some((mount) => isExcepted(route, mount));
-            const path = pathUnder(joinRoute(isBare ? '' : prefix, version), route);
-            const groups = [route.framework, ...(route.groups ?? [])];
-            const nodes = [...inherited, ...guardsOn({ ...route, groups, file }, route.router, prefix)]
-              .filter((guard) => isBelow(path, guard.slice(guard.indexOf(' ') + 1)))
-              .map((guard) => parseInt(guard));
-            const name = `${route.method} ${path}`;
-            return { ...route, name, guards: [...new Set(nodes)] };
-          }),
+  return withImplementations(files)
+    .map((routes, file) =>
+      routes
+        .filter(({ ifMounted, router, holder }) => !ifMounted || mounts.has(holder ?? router))
+        .filter(({ unlessMounted }) => unlessMounted === undefined || !mounts.has(unlessMounted))
+        .filter(counts)
+        .map((route) => (route.otherwise && !mounts.has(route.router) ? { ...route, router: route.otherwise } : route))
+        .flatMap(belowHolder)
+        .flatMap((route) =>
+          [...prefixesOf(route.router, 0)].flatMap(([prefix, inherited]) =>
+            versionsOf(route, versionings.get(route.router)).map((version) => {
+              const isBare = mounts.get(route.router)?.some((mount) => isExcepted(route, mount));
+              const path = pathUnder(joinRoute(isBare ? '' : prefix, version), route);
+              const groups = [route.framework, ...(route.groups ?? [])];
+              const nodes = [...inherited, ...guardsOn({ ...route, groups, file }, route.router, prefix)]
+                .filter((guard) => isBelow(path, guard.slice(guard.indexOf(' ') + 1)))
+                .map((guard) => parseInt(guard));
+              const name = `${route.method} ${path}`;
+              return { ...route, name, guards: [...new Set(nodes)] };
+            }),
+          ),
         ),
-      ),
-  );
+    )
+    .map(withoutRepeats);
 }

@@ -8,9 +8,15 @@ import { beside, declarationOf, oneOrMany, operandsOf, resultOf, rowsOf, settle,
 import { ANY_METHOD, COMPUTED, joinRoute, type RouteCall, SETTING_NAME } from './types.ts';
 
 const MAX_DEPTH = 8;
-/** Methods of a string that leave a path as it is, but for its case or these slashes. */
-const KEEPS_TEXT = /^(?:[lr]?strip|trim|toString|to(?:Lower|Upper)Case|lower|upper)$/;
-const STRIPPED: Record<string, RegExp | undefined> = { strip: /^\/|\/$/g, lstrip: /^\//, rstrip: /\/$/ };
+/** Python's `strip` and its kind are taken to be given a slash. */
+const STRING_METHODS: [name: RegExp, apply: (text: string) => string][] = [
+  [/^(?:trim|toString)$/, (text) => text.trim()],
+  [/^(?:toLowerCase|lower)$/, (text) => text.toLowerCase()],
+  [/^(?:toUpperCase|upper)$/, (text) => text.toUpperCase()],
+  [/^strip$/, (text) => text.replace(/^\/|\/$/g, '')],
+  [/^lstrip$/, (text) => text.replace(/^\//, '')],
+  [/^rstrip$/, (text) => text.replace(/\/$/, '')],
+];
 
 type Place = Pick<RouteCall, 'resolver' | 'routing'> & { reference: { line: number } };
 
@@ -32,7 +38,8 @@ function textOfCall(resolver: Resolver, call: Term, depth: number): string | und
   const read = (term: Term): string => spell(resolver, term, depth + 1);
   const given = values.map(({ value }) => value);
   if (FORMATS.test(name)) return read(beside(call, template(formatted(target, given))));
-  if (KEEPS_TEXT.test(name)) return read(beside(call, receiverOf({ target }))).replace(STRIPPED[name] ?? '', '');
+  const apply = STRING_METHODS.find(([names]) => names.test(name))?.[1];
+  if (apply) return apply(read(beside(call, receiverOf({ target }))));
   if (/^(?:url)?join$/i.test(name) && values.length > 1) return values.map(read).reduce(joinRoute);
   const result = resultOf(resolver, call);
   return result && read(result);
@@ -60,18 +67,23 @@ function spell(resolver: Resolver, written: Term, depth: number): string {
   return isSetting(resolver, written, 0) ? SETTING : COMPUTED;
 }
 
+/** A path that takes too many steps to read must not cost the route. */
+function spellWhole(resolver: Resolver, term: Term): string {
+  return resolver.project.tracker.attempt(() => spell(resolver, term, 0)) ?? COMPUTED;
+}
+
 /** A string, with `COMPUTED` for each part that is not known. */
 export function textAt(resolver: Resolver, term: Term): string {
-  return asComputed(spell(resolver, term, 0));
+  return asComputed(spellWhole(resolver, term));
 }
 
 export function prefixAt({ resolver, routing, reference }: Place, term: Term | undefined): string {
-  return term ? withoutSetting(routing, spell(resolver, term, 0), reference.line) : '';
+  return term ? withoutSetting(routing, spellWhole(resolver, term), reference.line) : '';
 }
 
 /** Like a prefix, except that a setting cannot be all of it. */
 export function pathAt(place: Place, term: Term): string {
-  return spell(place.resolver, term, 0) === SETTING ? COMPUTED : prefixAt(place, term);
+  return spellWhole(place.resolver, term) === SETTING ? COMPUTED : prefixAt(place, term);
 }
 
 /** The HTTP methods that a string or a list names. One that is not known may be any. */

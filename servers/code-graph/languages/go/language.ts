@@ -50,9 +50,11 @@ function assigned(identifier: Node, read: ReadExpression): Expression {
 
 /** The type of a composite literal, which inside a slice or map may be left out. */
 function literalType(value: Node, read: ReadExpression): Expression {
-  const holder = value.parent!;
+  const holder = value.parent;
+  // A file that ends inside a literal leaves it below the root.
+  if (!holder?.parent) return null;
   if (holder.type === 'composite_literal') return ['instance', read(holder.childForFieldName('type'))];
-  const outer = holder.parent!.type === 'keyed_element' ? holder.parent!.parent : holder.parent;
+  const outer = holder.parent.type === 'keyed_element' ? holder.parent.parent : holder.parent;
   return outer?.type === 'literal_value' ? ['element', literalType(outer, read)] : null;
 }
 

@@ -1,5 +1,14 @@
 import type { Node } from 'web-tree-sitter';
-import { type Declaration, type Expression, type Facts, Flag, lastName, template } from '../../facts/facts.ts';
+import {
+  type Declaration,
+  type Expression,
+  type Facts,
+  Flag,
+  isCompound,
+  lastName,
+  template,
+  textOf,
+} from '../../facts/facts.ts';
 import { MAX_TABLE_ROWS } from '../../facts/route-calls.ts';
 import {
   call,
@@ -32,6 +41,15 @@ function imports(statement: Node): ImportBinding[] {
       { name: '', value: ['module', path] },
     ];
   });
+}
+
+/** In an f-string, `{{id}}` stands for `{id}`. */
+function withSingleBraces(literal: Node, value: Expression): Expression {
+  if (isCompound(value) && value[0] === 'template')
+    return template(value.slice(1).map((part) => withSingleBraces(literal, part)));
+  const written = textOf(value) ?? '';
+  const single = written.replace(/([{}])\1/g, '$1');
+  return single !== written && /^r?f/i.test(literal.text) ? ['text', single] : value;
 }
 
 const ROUTE_ROW =
@@ -112,7 +130,7 @@ export const python: Language = {
       set: (node, read) => (/^\{["'][A-Z]+["']/.test(node.text) ? each('tuple')(node, read) : null),
       concatenated_string: (node, read) => (/^\w*["']\//.test(node.text) ? template(parts(node).map(read)) : null),
       keyword_argument: keyword('name', 'value'),
-      string: text,
+      string: (node, read) => withSingleBraces(node, text(node, read)),
       none: unknown,
       true: unknown,
       false: unknown,

@@ -94,6 +94,8 @@ export class Recorder {
   /** The keys of the routers that the run has made, in order, and of those that it has mounted. */
   readonly made: string[] = [];
   readonly mounted = new Set<string>();
+  /** How many routes with a known path this run has got so far. */
+  count = 0;
 
   constructor(
     readonly resolver: Resolver,
@@ -246,11 +248,7 @@ export class Recorder {
     if (!isNamed) route.handlers = named.at(-1)!;
     if (isCalled && route.path.given) route.guards = [...route.guards, ...guardsIn(this.resolver, passed)];
     this.declared.push(route);
-  }
-
-  /** How many routes with a known path this run has got so far. */
-  get count(): number {
-    return this.declared.filter((one) => this.owns(one.site, one.path) && !startOf(one.path).includes(COMPUTED)).length;
+    if (this.owns(route.site, route.path) && !startOf(route.path).includes(COMPUTED)) this.count++;
   }
 
   finish(): void {

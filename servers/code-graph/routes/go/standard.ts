@@ -4,8 +4,13 @@ import { joined, type Value } from './values.ts';
 const MAX_ITEMS = 5000;
 
 function formatted(result: Value, format: Value, values: Value[]): Value {
-  const pieces = format.text!.split(/%[sdv]/).map((text) => ({ ...format, text }));
-  const parts = pieces.flatMap((piece, at) => (at > 0 ? [values[at - 1] ?? result, piece] : [piece]));
+  let next = 0;
+  const parts = format.text!.split(/(%[^a-zA-Z%]*[a-zA-Z%])/).map((piece, at) => {
+    if (at % 2 === 0 || piece === '%%') return { ...format, text: at % 2 === 0 ? piece : '%' };
+    next = Number(/\[(\d+)\]/.exec(piece)?.[1] ?? next + 1);
+    // Any other verb, and any flag, changes the text.
+    return (/^%(?:\[\d+\])?[sdv]$/.test(piece) && values[next - 1]) || result;
+  });
   return joined(result, parts, '');
 }
 

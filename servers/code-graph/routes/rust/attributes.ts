@@ -4,7 +4,9 @@ import { type Source, type Statement, statement, texts } from '../statements/sta
 import { ANY_METHOD } from '../types.ts';
 import { itemPath, methodsNamedIn } from './syntax.ts';
 
-export const ROUTE_ATTRIBUTE = /#\[(?:\w+::)*(get|post|put|patch|delete|head|options|trace|connect|route)\s*\(/;
+/** rstest's `#[case::get(…)]` only names a test. */
+export const ROUTE_ATTRIBUTE =
+  /#\[(?!case::)(?:\w+::)*(get|post|put|patch|delete|head|options|trace|connect|route)\s*\(/;
 const UTOIPA_PATH = /^#\[utoipa::path\(\s*([^]*?)\bpath\s*=\s*(?:"([^"]*)"|([\w:]+))/;
 const ABOVE_ITEM = /^attribute_item$|_comment$/;
 

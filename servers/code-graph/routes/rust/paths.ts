@@ -7,8 +7,6 @@ import { marked } from '../statements/statement.ts';
 import { SETTING_NAME } from '../types.ts';
 import { itemPath, linkOf, macroArguments } from './syntax.ts';
 
-/** Stands for a setting until its place in the path is known. */
-const SETTING: Expression = ['this'];
 /** For one path, since each variable may use the one before it many times. */
 const MAX_STEPS = 256;
 const KEEPS_TEXT = /^(?:to_string|to_owned|into|as_str|as_ref|clone|concat)$/;
@@ -16,11 +14,17 @@ const MAX_DEPTH = 8;
 const NAMED_PATH =
   /\bfn (\w*(?:path|prefix|route|base|scope)\w*)\(\) -> (?:String|&'static str)|\bconst (\w+): &(?:'static )?str =\s*(?:\w+::)*(?:concat|formatcp)/g;
 
+/** Until its place in the path is known, a setting is a `keyword` with its text. */
+function settingIn(part: Expression | undefined): string | undefined {
+  return isCompound(part) && part[0] === 'keyword' ? part[2] : undefined;
+}
+
 /** Reads the strings of one function, through its variables. */
 export class PathReader {
   private readonly values = new Map<string, Node[]>();
   private steps = 0;
-  hasSetting = false;
+  /** The settings that were left out. */
+  readonly settings = new Set<string>();
 
   define(name: string, value: Node): void {
     append(this.values, name, value);
@@ -31,15 +35,16 @@ export class PathReader {
     return this.values.get(name)?.findLast(({ endIndex }) => endIndex <= use.startIndex);
   }
 
-  /** A setting at the start is left out, unless it is all of a route's own path. */
+  /** A setting at the start is left out. One that is all of a route's path is computed, unless it is a prefix too. */
   path(node: Node | undefined, isPrefix = true): Expression {
     this.steps = 0;
     const whole = template([this.read(node, 0)]);
     const all = isCompound(whole) ? whole.slice(1) : [];
     const start = textOf(all[0]) === '/' ? 2 : 1;
-    const isLeftOut = all[start - 1] === SETTING && (isPrefix || all.length > start);
-    this.hasSetting ||= isLeftOut;
-    return marked(template(all.slice(isLeftOut ? start : 0).map((part) => (part === SETTING ? null : part))));
+    const setting = settingIn(all[start - 1]);
+    const isLeftOut = setting !== undefined && (isPrefix || all.length > start || this.settings.has(setting));
+    if (isLeftOut) this.settings.add(setting);
+    return marked(template(all.slice(isLeftOut ? start : 0).map((part) => (settingIn(part) ? null : part))));
   }
 
   private read(node: Node | null | undefined, depth: number): Expression {
@@ -63,7 +68,7 @@ export class PathReader {
     const value = this.read(this.valueAt(text, at), depth + 1);
     if (value !== null) return value;
     if (/^(?:\w+::)*[A-Z][A-Z\d_]*$/.test(text)) return itemPath(text);
-    return text.split(/\W+/).some((name) => SETTING_NAME.test(name)) ? SETTING : null;
+    return text.split(/\W+/).some((name) => SETTING_NAME.test(name)) ? ['keyword', null, text] : null;
   }
 
   private formatted(macro: Node, depth: number): Expression {
@@ -71,14 +76,16 @@ export class PathReader {
     if (/^(?:\w+::)?concat/.test(macro.text))
       return template([first, ...rest].map((one) => this.token(one, macro, depth)));
     if (!/^(?:\w+::)?format/.test(macro.text)) return null;
-    const pieces = withoutQuotes(first).split(/(\{\{|\}\}|\{\w*\})/);
+    const pieces = withoutQuotes(first).split(/(\{\{|\}\}|\{[^{}]*\})/);
+    let next = 0;
     return template(
       pieces.map((piece, at): Expression => {
         if (at % 2 === 0) return ['text', piece];
         if (piece === '{{' || piece === '}}') return ['text', piece[0]!];
-        const name = piece.slice(1, -1);
+        const [name = '', style] = piece.slice(1, -1).split(':');
         const named = rest.find((one) => one.startsWith(`${name}=`))?.slice(name.length + 1);
-        return this.token(name ? (named ?? name) : (rest.shift() ?? ''), macro, depth);
+        const given = /^\d*$/.test(name) ? rest[name ? Number(name) : next++] : (named ?? name);
+        return style ? null : this.token(given ?? '', macro, depth);
       }),
     );
   }

@@ -88,7 +88,7 @@ class RouterReader {
     if (passed && !another)
       this.variables.set(passed.childForFieldName('pattern')?.text ?? '', { statements: [statement('yield', passed)] });
     const statements = withoutRepeats(this.readBody(body), new Set());
-    return this.paths.hasSetting ? [...statements, statement('setting', item)] : statements;
+    return this.paths.settings.size > 0 ? [...statements, statement('setting', item)] : statements;
   }
 
   private readBody(body: Node): Statement[] {

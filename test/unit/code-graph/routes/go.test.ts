@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { edges, indexed } from '../../../support/code-graph/engine.ts';
+import { edges, indexed, problems } from '../../../support/code-graph/engine.ts';
 import { expectSameAfter, routes } from '../../../support/code-graph/routes.ts';
 
 const CHI = {
@@ -420,4 +420,14 @@ func main() {
 }`,
   });
   expect(routes(repository)).toEqual(['GET /:file > show']);
+});
+
+test('a file that ends inside a literal is still read', async () => {
+  const source = `package main
+func list(w Writer) error {
+	for _, p := range posts {
+		w.Write(&Item{
+			Type: menu.FILE,
+			Description: p.Cre`;
+  expect(problems(await indexed({ 'main.go': source }))).toEqual([expect.stringContaining('syntax')]);
 });
