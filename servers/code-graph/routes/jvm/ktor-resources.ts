@@ -16,6 +16,7 @@ export function resourceOf(source: Source, node: Node): Statement[] {
       .map(source.read),
   );
   // The older `@Location` is below the class around it.
-  if (annotation?.text.startsWith('Location')) parents.push(source.declarationOf(node.parent!.parent ?? node) ?? null);
+  const outer = node.parent!.parent;
+  if (outer && annotation?.text.startsWith('Location')) parents.push(source.declarationOf(outer) ?? null);
   return path ? [statement('path', node, [source.declarationOf(node) ?? null, source.read(path), ...parents])] : [];
 }
