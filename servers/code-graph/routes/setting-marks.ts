@@ -6,7 +6,8 @@ import { COMPUTED, type Routing, SETTING_NAME } from './types.ts';
 
 /** Stands for a value from the environment or the configuration. */
 export const SETTING = '\uE003';
-const AT_START = new RegExp(`^[/^]?${SETTING}+`);
+/** In `/${key}.txt`, the setting is part of a name, and no prefix. */
+const AT_START = new RegExp(`^[/^]?${SETTING}+(?![${SETTING}._-])`);
 const ALONE = new RegExp(`^/?${SETTING}+$`);
 
 /** Whether a value is read from something named like a configuration, as in `config.basePath` or `getenv(…)`. */

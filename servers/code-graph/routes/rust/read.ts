@@ -10,6 +10,7 @@ import {
   type Link,
   linksOf,
   MAX_STATEMENTS,
+  outermost,
   type Source,
   type Statement,
   statement,
@@ -355,15 +356,6 @@ function readRouters(source: Source): Statement[] {
       ...(hasAttributes ? declaredOn(source, item) : []),
       ...(builds ? new RouterReader(source, framework).readFunction(item, body) : []),
     ];
-    const group = statement(
-      'group',
-      item,
-      [
-        ['text', ''],
-        ['text', framework],
-      ],
-      children,
-    );
-    return children.length > 0 ? [{ ...group, scope: source.declarationOf(item) }] : [];
+    return children.length > 0 ? [outermost(framework, item, source.declarationOf(item), children)] : [];
   });
 }

@@ -81,3 +81,8 @@ func willBoot(_ container: Container) throws {
   expect(answer).toContain('GET /posts/:blogpost Provider.swift:6');
   expect(answer).toContain('a setting gives, at Provider.swift:5.');
 });
+
+test('a setting that starts a name is no prefix', async () => {
+  const repository = await indexed({ 'Program.cs': 'app.MapGet($"/{settings.Key}.txt", Show);' });
+  expect(routes(repository)).toEqual(['GET /….txt']);
+});
