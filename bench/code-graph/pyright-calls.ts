@@ -1,4 +1,5 @@
 import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
@@ -41,7 +42,12 @@ function startLanguageServer() {
       waiting.set(++lastId, resolve);
       send({ id: lastId, method, params });
     });
-  return { send, ask, stop: () => child.kill() };
+  // A child's CPU time is added to ours when it ends, which must not happen during a measurement.
+  const stop = async (): Promise<void> => {
+    child.kill();
+    await once(child, 'exit');
+  };
+  return { send, ask, stop };
 }
 
 /** Asks pyright for the definition of each callee. Python's own parser finds the calls. */
@@ -98,6 +104,6 @@ export async function pyrightCalls(root: string): Promise<Calls> {
       if (counted.length > 0) calls.counted.push(counted);
     }
   }
-  server.stop();
+  await server.stop();
   return calls;
 }
