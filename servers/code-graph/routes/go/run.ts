@@ -50,6 +50,7 @@ function unknownParameter(holder: Entity, key: string): Value {
 
 class Run {
   private readonly resolver: Resolver;
+  private readonly running: Entity[] = [];
   private steps = 0;
   private nesting = 0;
   /** The step that is running, how many calls it has made, and the line of the run's own step that led to it. */
@@ -117,13 +118,19 @@ class Run {
     values: Value[] | undefined,
     key: string,
   ): Value | undefined {
+    // Recursion is followed only through a table, which ends. A walk of other data would use up the steps.
+    const self = receiverParameter(callee);
+    const given = [self && frame.variables.get(self)?.value, ...(values ?? [])];
+    if (this.running.includes(callee) && !given.some((one) => one?.items ?? one?.fields)) return undefined;
     declaredParameters(callee).forEach((holder, at) => {
       const unknown = unknownParameter(holder, `${key}/${holder.name}`);
       const items = holder.flags & Flag.rest && !values?.at(-1)?.isSpread ? values?.slice(at) : undefined;
       frame.variables.set(holder, { value: items ? { ...unknown, open: false, items } : (values?.[at] ?? unknown) });
     });
     const results: Value[] = [];
+    this.running.push(callee);
     this.runSteps(steps, frame, results);
+    this.running.pop();
     const result = results.find(isKnown) ?? results[0];
     return result?.text === undefined || results.every(({ text }) => text === result.text) ? result : undefined;
   }

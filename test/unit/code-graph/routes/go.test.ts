@@ -323,6 +323,29 @@ func serve(server *rest.Server) {
   ]);
 });
 
+test('recursion is followed through a table, and other recursion leaves steps for the routes after it', async () => {
+  const repository = await indexed({
+    'go.mod': 'module shop',
+    'main.go': `package main
+import "github.com/gin-gonic/gin"
+type Page struct { Path string; Below []Page }
+func show(c *gin.Context) {}
+func add(g *gin.RouterGroup, pages []Page) {
+	for _, page := range pages {
+		g.GET(page.Path, show)
+		add(g.Group(page.Path), page.Below)
+	}
+}
+func size(t Type) int { ${'size(t.Method(0)); '.repeat(6)}return 0 }
+func main() {
+	r := gin.New()
+	size(root)
+	add(r.Group("/v1"), []Page{{Path: "/a", Below: []Page{{Path: "/b", Below: []Page{}}}}})
+}`,
+  });
+  expect(routes(repository).map((route) => route.split(' ', 2).join(' '))).toEqual(['GET /v1/a', 'GET /v1/a/b']);
+});
+
 test('a long chain keeps every route, and recursion ends', async () => {
   const chain = Array.from({ length: 100 }, (_, at) => `.\nGET("/r${at}", list)`).join('');
   const source = `func again(g *gin.Engine, path string) { again(g, path+"/a"); again(g, path+"/b") }
