@@ -1,7 +1,7 @@
 import { type Expression, isCompound, isFunction, lastName, textOf } from '../facts/facts.ts';
 import { URL_NAME } from '../facts/request-calls.ts';
 import type { Entity } from '../resolve/unit.ts';
-import type { Resolver } from '../resolve/values.ts';
+import { entitiesIn, type Resolver } from '../resolve/values.ts';
 import { PASSED_IN, UNKNOWN } from './types.ts';
 
 const MAX_DEPTH = 8;
@@ -83,7 +83,7 @@ export class UrlReader {
       return this.read(callee[1], from, depth + 1);
     const given = (): string[] => this.read(values[0] ?? null, from, depth + 1);
     const found = this.resolver.evaluate(callee, from, 'callee');
-    const entity = found?.is === 'named' ? found.entities[0]! : undefined;
+    const [entity] = entitiesIn(found);
     if (!entity && CONVERSIONS.test(name)) return given();
     if (entity) this.resolver.project.dependOn(entity);
     const urls = entity && isFunction(entity) ? this.read(entity.value, entity, depth + 1) : [UNKNOWN];

@@ -1,7 +1,16 @@
 import { CALL_SIGNATURE, CONSTRUCTOR, Flag, isFunction, textOf, WHOLE_EXPORT } from '../facts/facts.ts';
 import { basesOf } from './members.ts';
 import type { Entity } from './unit.ts';
-import { either, instance, type MaybeValue, type Named, named, type Resolver, substitute } from './values.ts';
+import {
+  either,
+  entitiesIn,
+  instance,
+  type MaybeValue,
+  type Named,
+  named,
+  type Resolver,
+  substitute,
+} from './values.ts';
 
 const MAX_ALIASES = 8;
 
@@ -17,7 +26,7 @@ export function expand(resolver: Resolver, value: MaybeValue): MaybeValue {
 }
 
 export function wholeExport(resolver: Resolver, value: MaybeValue): MaybeValue {
-  const file = value?.is === 'named' ? value.entities[0]! : undefined;
+  const [file] = entitiesIn(value);
   return file?.kind === 'file' && !file.unit.language.component
     ? resolver.member(value, WHOLE_EXPORT, 'callee', file)
     : value;

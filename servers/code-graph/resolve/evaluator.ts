@@ -1,4 +1,4 @@
-import { type Expression, Flag, isClassLike, isCompound, isFunction, lastName } from '../facts/facts.ts';
+import { type Expression, isClassLike, isCompound, isFunction, lastName } from '../facts/facts.ts';
 import { isOutOfLine } from '../facts/globals.ts';
 import { call, declaredParameters, elementOf, expand, parameterOf, resultOf, wholeExport } from './calls.ts';
 import { DIALECTS } from './dialects/index.ts';
@@ -8,7 +8,7 @@ import { locate } from './modules/locate.ts';
 import { follow, isAlias, lookUp } from './names.ts';
 import type { Project } from './project.ts';
 import { lookUpInRuby, memberInRuby, selfIn } from './ruby/lookup.ts';
-import { enclosingClass, type Entity } from './unit.ts';
+import { enclosingClass, type Entity, holdsValue } from './unit.ts';
 import {
   bind,
   either,
@@ -21,10 +21,6 @@ import {
 } from './values.ts';
 
 const DOTTED_NAME = /^[\p{L}_][\p{L}\p{N}_.]*$/u;
-
-function holdsValue({ kind, flags }: Entity): boolean {
-  return kind === 'variable' || kind === 'field' || kind === 'parameter' || (flags & Flag.getter) > 0;
-}
 
 /** Evaluates the expressions in facts to values, for every language. */
 export class Evaluator implements Resolver {

@@ -9,7 +9,7 @@ import { linkBases, linkMethod } from './hierarchy.ts';
 import { follow } from './names.ts';
 import { linkReference, type EdgeTarget } from './references.ts';
 import { enclosingNode, type Entity, type Unit } from './unit.ts';
-import type { MaybeValue, Resolver } from './values.ts';
+import { entitiesIn, type MaybeValue, type Resolver } from './values.ts';
 
 /** The result of resolving one file. */
 export interface ResolvedFile {
@@ -38,7 +38,7 @@ function linkImport(resolver: Resolver, edges: EdgeSet, alias: Entity, packages:
   const isPath = unit.family === 'rust' || unit.language.crossFile?.modules === 'namespace';
   if (!isPath && !(isCompound(source) && source[0] === 'module')) return;
   const add = (found: MaybeValue, filesOnly: boolean): void => {
-    const [entity] = found?.is === 'named' ? found.entities : [];
+    const [entity] = entitiesIn(found);
     if (!entity || entity.unit === unit || (filesOnly && entity.kind !== 'file')) return;
     edges.add(unit.file.node, 'IMPORTS', entity.unit.file.node, 'import', line);
   };

@@ -119,6 +119,10 @@ export function enclosingClass(from: Entity | undefined): Entity | undefined {
   return entity;
 }
 
+export function holdsValue({ kind, flags }: Entity): boolean {
+  return kind === 'variable' || kind === 'field' || kind === 'parameter' || (flags & Flag.getter) > 0;
+}
+
 export function receiverParameter({ parameters }: Entity): Entity | undefined {
   return parameters?.find(({ flags }) => flags & Flag.receiver);
 }

@@ -65,6 +65,11 @@ export function named(entities: Entity[], via: Resolution, bindings?: Bindings):
   return { is: 'named', entities, via, bindings };
 }
 
+/** The declarations that a value names, the likeliest first. */
+export function entitiesIn(value: MaybeValue): Entity[] {
+  return value?.is === 'named' ? value.entities : [];
+}
+
 export function instance(of: Entity, bindings?: Bindings): Instance {
   return { is: 'instance', of, bindings };
 }

@@ -2,7 +2,7 @@ import { type Expression, isCompound, isFunction, lastName, type Reference, temp
 import { FORMATS, formatted } from '../requests/urls.ts';
 import { calleesOf } from '../resolve/references.ts';
 import type { Entity } from '../resolve/unit.ts';
-import type { MaybeValue, Resolver } from '../resolve/values.ts';
+import { entitiesIn, type MaybeValue, type Resolver } from '../resolve/values.ts';
 import { COMPUTED, HTTP_METHODS, type RouteCall } from './types.ts';
 
 /** How many constants may be defined by one another. */
@@ -46,7 +46,7 @@ export function textsIn(value: Expression | undefined): string[] {
 function enumText(resolver: Resolver, value: Expression, from: Entity): string | undefined {
   if (!isCompound(value) || value[0] !== 'member' || from.unit.family !== 'javascript') return undefined;
   const found = resolver.evaluate(value[1], from, 'type');
-  const type = found?.is === 'named' ? found.entities[0] : undefined;
+  const [type] = entitiesIn(found);
   return type?.kind === 'type' ? textOf(option(itemsOf(type.value), type, value[2])) : undefined;
 }
 
@@ -64,7 +64,7 @@ export function constantText(
   }
   if (value === undefined || (isCompound(value) && value[0] !== 'member')) return textOf(value);
   const found = resolver.evaluate(value, from, 'value');
-  const [entity] = found?.is === 'named' ? found.entities : [];
+  const [entity] = entitiesIn(found);
   if (!entity) return enumText(resolver, value, from);
   if (depth > MAX_CONSTANT_DEPTH) return undefined;
   // A parameter's value is only its default.

@@ -2,7 +2,7 @@ import { type Expression, Flag, isCompound, isFunction, lastName } from '../fact
 import { isRouterType } from '../facts/route-calls.ts';
 import { declaredParameters, expand } from '../resolve/calls.ts';
 import { allBasesOf } from '../resolve/members.ts';
-import { enclosingClass, enclosingNode, type Entity } from '../resolve/unit.ts';
+import { enclosingClass, enclosingNode, type Entity, holdsValue } from '../resolve/unit.ts';
 import { receiverOf, verbOf } from './arguments.ts';
 import { lineageOf } from './frameworks/lineage.ts';
 import { guardsAt } from './guards.ts';
@@ -12,7 +12,6 @@ import {
   calleeOf,
   type Declared,
   declarationOf,
-  holdsValue,
   operandsOf,
   optionOf,
   positionalOf,

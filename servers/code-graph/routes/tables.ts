@@ -1,5 +1,5 @@
 import { Flag, isCompound, lastName, operandsEnd } from '../facts/facts.ts';
-import type { Entity } from '../resolve/unit.ts';
+import { type Entity, membersOf } from '../resolve/unit.ts';
 import type { Resolver } from '../resolve/values.ts';
 import { receiverOf } from './arguments.ts';
 import { beside, declarationOf, operandsOf, rowsOf, type Term } from './terms.ts';
@@ -48,7 +48,7 @@ function loopIn(resolver: Resolver, term: Term, line: number, depth: number): Lo
   const isLocal = typeof value === 'number' || from.unit.family === 'python';
   const first = isLocal ? declarationOf(resolver, term)?.entity : undefined;
   if (first?.unit !== from.unit || bound?.has(first)) return undefined;
-  const fields = first.kind === 'object' ? [...(first.members?.values() ?? [])].flat() : [];
+  const fields = first.kind === 'object' ? membersOf(first) : [];
   // Python's loops at the top level of a file may share their variable.
   const written = first.parent?.members?.get(first.name)?.findLast((one) => one.line <= line) ?? first;
   const iterated = iteratedBy(resolver, written);

@@ -1,8 +1,8 @@
 // Follows JavaScript and Python expressions to the values written for them, through variables, tables and calls.
 import { type Expression, Flag, isCompound, isFunction, textOf } from '../facts/facts.ts';
 import { declaredParameters, signaturesOf, wholeExport } from '../resolve/calls.ts';
-import type { Entity } from '../resolve/unit.ts';
-import type { Resolver } from '../resolve/values.ts';
+import { type Entity, holdsValue } from '../resolve/unit.ts';
+import { named, type Resolver } from '../resolve/values.ts';
 import { positional, receiverOf } from './arguments.ts';
 
 const MAX_DEPTH = 16;
@@ -95,8 +95,7 @@ export function calleeOf(resolver: Resolver, call: Term, depth = 0): Declared | 
   const callee = settle(resolver, target, depth + 1);
   const entity =
     callee.entity?.kind === 'class'
-      ? signaturesOf(resolver, { is: 'named', entities: [callee.entity], via: 'scope', bindings: undefined })
-          ?.entities[0]
+      ? signaturesOf(resolver, named([callee.entity], 'scope'))?.entities[0]
       : callee.entity;
   if (!entity || !isFunction(entity)) return undefined;
   resolver.project.dependOn(entity);
@@ -110,10 +109,6 @@ export function calleeOf(resolver: Resolver, call: Term, depth = 0): Declared | 
     if (given) bound.set(parameter, given);
   });
   return { value: null, from: entity, bound, entity };
-}
-
-export function holdsValue({ kind, flags }: Entity): boolean {
-  return kind === 'variable' || kind === 'field' || kind === 'parameter' || (flags & Flag.getter) > 0;
 }
 
 /** Follows a term to a literal, a call, a function, class or object, or a declaration whose value is not known. */

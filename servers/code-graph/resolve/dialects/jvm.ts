@@ -2,7 +2,7 @@
 import { COMPANION, isFunction } from '../../facts/facts.ts';
 import { call } from '../calls.ts';
 import type { Entity } from '../unit.ts';
-import { type LookupKind, type MaybeValue, named, type Resolver } from '../values.ts';
+import { entitiesIn, type LookupKind, type MaybeValue, named, type Resolver } from '../values.ts';
 
 /** The members of a class's companion object that have this name. */
 export function inCompanion(resolver: Resolver, type: Entity, name: string, lookupKind: LookupKind): MaybeValue {
@@ -28,7 +28,7 @@ function asAccessor(
   }
   if (!/^get[A-Z]/.test(name)) return undefined;
   const property = resolver.member(qualifier, name[3]!.toLowerCase() + name.slice(4), 'value', from);
-  const first = property?.is === 'named' ? property.entities[0]! : undefined;
+  const [first] = entitiesIn(property);
   if (first?.unit.language.name !== 'kotlin' || isFunction(first)) return undefined;
   return { is: 'operation', element: undefined, result: resolver.dereference(property) };
 }

@@ -6,7 +6,7 @@ import { globalKey } from '../../facts/globals.ts';
 import { words } from '../library.ts';
 import { allBasesOf, ownerOf } from '../members.ts';
 import { append, enclosingNode, type Entity } from '../unit.ts';
-import { either, type MaybeValue, named, type Resolver } from '../values.ts';
+import { either, entitiesIn, type MaybeValue, named, type Resolver } from '../values.ts';
 
 const MAX_CANDIDATES = 50;
 /** Projects often add these to one library type although others already have them. */
@@ -25,7 +25,7 @@ function isDistinctive(name: string): boolean {
 function libraryTypesOf(resolver: Resolver, value: MaybeValue): string[] {
   if (value?.is === 'external') return [value.name];
   if (value?.is === 'container') return ['Array', 'Sequence', 'Collection', 'Dictionary', 'Set'];
-  const entity = value?.is === 'instance' ? value.of : value?.is === 'named' ? value.entities[0] : undefined;
+  const entity = value?.is === 'instance' ? value.of : entitiesIn(value)[0];
   const bases = entity ? allBasesOf(resolver, entity) : [];
   return bases.flatMap((base) => (base?.is === 'external' ? base.name : []));
 }

@@ -1,7 +1,7 @@
 import { isNamespace, namesIn } from '../../facts/constants.ts';
 import { type Expression, Flag, isCompound } from '../../facts/facts.ts';
 import type { Entity } from '../unit.ts';
-import type { MaybeValue, Resolver } from '../values.ts';
+import { entitiesIn, type MaybeValue, type Resolver } from '../values.ts';
 import { constantAt, partsOf, pathOf, representativeOf } from './constants.ts';
 
 /** One place where Ruby looks for a method: the instance or singleton methods of one declaration of a class. */
@@ -22,7 +22,7 @@ export interface Ancestry {
 const NONE: Ancestry = { ancestors: [], paths: [], libraries: [] };
 
 export function typeIn(value: MaybeValue): Entity | undefined {
-  const entity = value?.is === 'named' ? value.entities[0] : undefined;
+  const [entity] = entitiesIn(value);
   return entity && isNamespace(entity) ? entity : undefined;
 }
 

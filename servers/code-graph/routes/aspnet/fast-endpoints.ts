@@ -1,7 +1,7 @@
 // The routes of FastEndpoints, where a class is one endpoint.
 import { type Expression, lastName } from '../../facts/facts.ts';
 import type { Entity } from '../../resolve/unit.ts';
-import { instance } from '../../resolve/values.ts';
+import { entitiesIn, instance } from '../../resolve/values.ts';
 import { nodesOf, textsIn, verbOf } from '../arguments.ts';
 import { statementsOf, type StoredStatement, subjectOf } from '../frameworks/stored-statements.ts';
 import { COMPUTED, joinRoute, type RouteFile } from '../types.ts';
@@ -17,7 +17,7 @@ function valuesOf({ children }: StoredStatement, name: string): Expression[] {
 function groupPrefix(file: RouteFile, written: Expression | undefined, from: Entity, depth = 0): string {
   if (!written || depth > MAX_GROUPS) return '';
   const found = file.resolver.evaluate(written, from, 'type');
-  const [type] = found?.is === 'named' ? found.entities : [];
+  const [type] = entitiesIn(found);
   const group =
     type && statementsOf(file.resolver, type.unit).find((one) => one.name === 'endpoint' && subjectOf(one) === type);
   if (!type || !group) return COMPUTED;

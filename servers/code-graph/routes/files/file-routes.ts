@@ -2,7 +2,7 @@
 import { foldersAbove, inFolder } from '../../discovery/paths.ts';
 import { Flag } from '../../facts/facts.ts';
 import type { Entity, Unit } from '../../resolve/unit.ts';
-import { named } from '../../resolve/values.ts';
+import { entitiesIn, named } from '../../resolve/values.ts';
 import { handlersOf } from '../arguments.ts';
 import { type Guarded, HTTP_METHODS, type RouteFile } from '../types.ts';
 
@@ -64,7 +64,7 @@ export function exportOf({ resolver }: RouteFile, unit: Unit, name: string): Exp
     .membersNamed(file, name)
     ?.find(({ kind, flags }) => kind === 'export' || flags & Flag.exported);
   const found = resolver.member(named([file], 'import'), name, 'callee', file);
-  const [entity] = found?.is === 'named' ? found.entities : [];
+  const [entity] = entitiesIn(found);
   if (entity?.node) return { line: own?.line ?? 1, handlers: [entity.node] };
   if (!own) return undefined;
   const wrapped = handlersOf({ resolver, from: entity ?? own }, (entity ?? own).value);

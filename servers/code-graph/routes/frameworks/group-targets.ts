@@ -3,7 +3,7 @@ import { folderOf, foldersAbove, nearestFirst, resolvePath } from '../../discove
 import { type Expression, isCompound, lastName, textOf } from '../../facts/facts.ts';
 import { calleesOf } from '../../resolve/references.ts';
 import { enclosingNode, type Entity } from '../../resolve/unit.ts';
-import { named, type Resolver } from '../../resolve/values.ts';
+import { entitiesIn, named, type Resolver } from '../../resolve/values.ts';
 import { handlersOf, nodesOf } from '../arguments.ts';
 import type { RouteFile } from '../types.ts';
 
@@ -75,7 +75,7 @@ function extensionsIn({ resolver }: RouteFile, value: Expression | undefined, fr
 /** The lambda that a Kotlin property holds. Its declared type hides that from the resolver. */
 function blockIn({ resolver, unit }: RouteFile, value: Expression | undefined, from: Entity): number[] {
   const found = unit.family === 'java' ? resolver.evaluate(value ?? null, from, 'value') : undefined;
-  const [holder] = found?.is === 'named' ? found.entities : [];
+  const [holder] = entitiesIn(found);
   return typeof holder?.value === 'number' ? handlersOf({ resolver, from: holder }, holder.value) : [];
 }
 

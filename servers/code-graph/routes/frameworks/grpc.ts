@@ -2,6 +2,7 @@ import { type Expression, isCompound, isFunction, lastName, textOf } from '../..
 import { joinNamespace } from '../../facts/globals.ts';
 import { ownerOf } from '../../resolve/members.ts';
 import { enclosingNode, type Entity, membersOf } from '../../resolve/unit.ts';
+import { entitiesIn } from '../../resolve/values.ts';
 import { handlersOf, receiverOf } from '../arguments.ts';
 import { operationKey } from '../operations.ts';
 import type { RouteFile } from '../types.ts';
@@ -58,7 +59,7 @@ function findRegistered(file: RouteFile): void {
     const service = name === 'addService' ? written : /^Register(\w+)Server$/.exec(name)?.[1];
     if (!service) continue;
     const value = resolver.dereference(resolver.evaluate(served!, unit.entities[use.scope]!, 'value'));
-    const type = value?.is === 'instance' ? value.of : value?.is === 'named' ? value.entities[0] : undefined;
+    const type = value?.is === 'instance' ? value.of : entitiesIn(value)[0];
     // Nothing would tell this file that another one has gained a method.
     if (type?.unit !== unit) continue;
     const members =

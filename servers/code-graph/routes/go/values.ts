@@ -2,7 +2,7 @@
 import { type Expression, isCompound, isFunction, lastName } from '../../facts/facts.ts';
 import { expand } from '../../resolve/calls.ts';
 import { enclosingNode, type Entity } from '../../resolve/unit.ts';
-import type { MaybeValue, Resolver } from '../../resolve/values.ts';
+import { entitiesIn, type MaybeValue, type Resolver } from '../../resolve/values.ts';
 import { nodesOf } from '../arguments.ts';
 import { guardsOf } from '../guards.ts';
 import { COMPUTED, SETTING_NAME } from '../types.ts';
@@ -136,7 +136,7 @@ export function resolved(resolver: Resolver, { expression, from, receiver, found
 
 export function entityOf(resolver: Resolver, value: Value): Entity | undefined {
   const found = resolved(resolver, value);
-  return found?.is === 'named' ? found.entities[0] : undefined;
+  return entitiesIn(found)[0];
 }
 
 /** The repository's type of a value. */

@@ -2,6 +2,7 @@ import { foldersAbove, inFolder } from '../../discovery/paths.ts';
 import { type Expression, isCompound, lastName, type Reference } from '../../facts/facts.ts';
 import { servesControllers } from '../../facts/route-calls.ts';
 import type { Entity } from '../../resolve/unit.ts';
+import { entitiesIn } from '../../resolve/values.ts';
 import { constantText, itemsOf, option, receiverOf, verbOf } from '../arguments.ts';
 import { addGuards, guardsOf } from '../guards.ts';
 import { pathAt, prefixAt } from '../paths.ts';
@@ -101,7 +102,7 @@ function entriesOf(call: RouteCall, list: Expression, from: Entity, depth = 0): 
   return itemsOf(list).flatMap((written) => {
     const item = isCompound(written) && written[0] === 'element' ? written[1] : written;
     const found = call.resolver.evaluate(item, from, 'value');
-    const [entity] = found?.is === 'named' ? found.entities : [];
+    const [entity] = entitiesIn(found);
     if (!entity || depth > MAX_DEPTH) return [];
     call.resolver.project.dependOn(entity);
     return entity.kind === 'variable' ? entriesOf(call, entity.value, entity, depth + 1) : [entity];

@@ -1,6 +1,7 @@
 import { type Expression, isCompound, isFunction, lastName } from '../../facts/facts.ts';
 import { makesRouter } from '../../facts/route-calls.ts';
 import { enclosingNode, type Entity, membersOf } from '../../resolve/unit.ts';
+import { entitiesIn } from '../../resolve/values.ts';
 import { guardsOf } from '../guards.ts';
 import { routerKey } from '../routers.ts';
 import { joinRoute, type RouteFile } from '../types.ts';
@@ -22,7 +23,7 @@ function declarationOf(file: RouteFile, value: Expression, from: Entity, depth =
   const { resolver } = file;
   const written = isCompound(value) && value[0] === 'call' ? value[1] : value;
   const found = resolver.evaluate(written, from, 'value');
-  const [entity] = found?.is === 'named' ? found.entities : [];
+  const [entity] = entitiesIn(found);
   if (entity) resolver.project.dependOn(entity);
   const isAlias = entity && depth < 4 && !isFunction(entity) && lastName(entity.value) !== undefined;
   return isAlias ? declarationOf(file, entity.value, entity, depth + 1) : entity;

@@ -1,7 +1,7 @@
 // The annotations on a Java or Kotlin declaration of any file, with those that they are composed of.
 import { type Expression, isCompound, lastName } from '../../facts/facts.ts';
 import { append, type Entity, type Unit } from '../../resolve/unit.ts';
-import type { Resolver } from '../../resolve/values.ts';
+import { entitiesIn, type Resolver } from '../../resolve/values.ts';
 import { itemsOf, methodsIn, option, positional } from '../arguments.ts';
 import { statementsOf, subjectOf } from '../frameworks/stored-statements.ts';
 import type { RouteFile } from '../types.ts';
@@ -49,7 +49,7 @@ function expanded(resolver: Resolver, all: Written[], on: Entity, through?: Anno
   return all.flatMap(({ target, line, arguments: values = [] }) => {
     const own = { name: lastName(target) ?? '', line: through?.line ?? line, values, on, through };
     const found = depth < MAX_COMPOSITION_DEPTH ? resolver.evaluate(target, on.unit.file, 'type') : undefined;
-    const type = found?.is === 'named' ? found.entities[0] : undefined;
+    const [type] = entitiesIn(found);
     return type ? [...expanded(resolver, storedOn(resolver, type), type, own, depth + 1), own] : [own];
   });
 }

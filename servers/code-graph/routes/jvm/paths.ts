@@ -1,7 +1,7 @@
 // The text of a path in Java or Kotlin. What cannot be worked out is shown as computed, wherever it stands.
 import { type Expression, isCompound, lastName, textOf } from '../../facts/facts.ts';
 import type { Entity } from '../../resolve/unit.ts';
-import type { Resolver } from '../../resolve/values.ts';
+import { entitiesIn, type Resolver } from '../../resolve/values.ts';
 import { option } from '../arguments.ts';
 import { statementAbout, statementOn, subjectOf } from '../frameworks/stored-statements.ts';
 import { parameterMark } from '../parameters.ts';
@@ -31,7 +31,7 @@ function parameterNamed(name: string, from: Entity | undefined): number | undefi
 
 function entityOf(resolver: Resolver, value: Expression, from: Entity): Entity | undefined {
   const found = resolver.evaluate(value, from, 'value');
-  return found?.is === 'named' ? found.entities[0] : undefined;
+  return entitiesIn(found)[0];
 }
 
 function written(resolver: Resolver, value: Expression | undefined, from: Entity, depth: number): string {
@@ -89,7 +89,7 @@ export function jvmArgument(resolver: Resolver, value: Expression, from: Entity)
 /** The path of one of Ktor's typed resources, below that of its parent. */
 export function resourcePath(resolver: Resolver, type: Expression, from: Entity, depth = 0): string | undefined {
   const found = depth > MAX_DEPTH ? undefined : resolver.evaluate(type, from, 'type');
-  const entities = found?.is === 'named' ? found.entities : [];
+  const entities = entitiesIn(found);
   if (entities[0]?.kind === 'typeParameter') return parameterMark(entities[0].name);
   const declared = statementOn(resolver, 'path', entities);
   const subject = declared && subjectOf(declared);

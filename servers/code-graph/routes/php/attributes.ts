@@ -1,7 +1,7 @@
 // Symfony's `#[Route]`, which declares a route on a method and a prefix on its class, and FOSRestBundle's `#[Get]`.
 import { namesIn } from '../../facts/constants.ts';
 import { type Expression, type Facts, isCompound, lastName, type Reference } from '../../facts/facts.ts';
-import type { Entity } from '../../resolve/unit.ts';
+import { type Entity, membersOf } from '../../resolve/unit.ts';
 import { itemsOf, methodsIn, option, pathText, positional, verbOf } from '../arguments.ts';
 import { routerKey } from '../routers.ts';
 import { texts } from '../statements/statement.ts';
@@ -74,7 +74,7 @@ function pathsOf(call: RouteCall, annotation: Reference | undefined): string[] {
 export function findSymfonyRoutes(call: RouteCall): void {
   const { reference, name, from } = call;
   if (reference.kind !== 'decorator' || (name !== 'Route' && !isRestVerb(from, reference))) return;
-  const methods = [...(from.members?.values() ?? [])].flat();
+  const methods = membersOf(from);
   if (methods.some((method) => routesOn(call, method).length > 0)) return;
   const isInvokable = from.kind === 'class';
   const handler = isInvokable ? from.members?.get('__invoke')?.[0] : from;

@@ -1,6 +1,7 @@
 // The routes of Django's URL patterns.
 import { type Expression, isCompound, lastName, textOf } from '../../facts/facts.ts';
 import type { Entity } from '../../resolve/unit.ts';
+import { entitiesIn } from '../../resolve/values.ts';
 import { handlersOf, receiverOf } from '../arguments.ts';
 import { pathAt, prefixAt } from '../paths.ts';
 import { routerKey } from '../routers.ts';
@@ -20,7 +21,7 @@ function listKey(file: RouteFile, value: Expression, from: Entity): string | und
   const { resolver } = file;
   const named = (one: Expression): Entity | undefined => {
     const found = resolver.evaluate(one, from, 'qualifier');
-    return found?.is === 'named' ? found.entities[0] : undefined;
+    return entitiesIn(found)[0];
   };
   const text = textOf(value);
   // In `router.urls`, it is the router.

@@ -3,6 +3,7 @@ import { constantPath } from '../../facts/constants.ts';
 import { type Expression, isCompound, textOf } from '../../facts/facts.ts';
 import { ancestryOf } from '../../resolve/ruby/ancestors.ts';
 import type { Entity } from '../../resolve/unit.ts';
+import { entitiesIn } from '../../resolve/values.ts';
 import { itemsOf, positional, verbOf } from '../arguments.ts';
 import { statementsNamed, statementsOf, type StoredStatement, subjectOf } from '../frameworks/stored-statements.ts';
 import { markedText } from '../marked-text.ts';
@@ -68,10 +69,7 @@ function mountedBy(
 ): [Entity | undefined, string] {
   const [target, path]: Expression[] = isCompound(first) && first[0] === 'tuple' ? first.slice(1) : [first];
   const found = file.resolver.evaluate(target ?? null, from, 'type');
-  return [
-    found?.is === 'named' ? found.entities[0] : undefined,
-    path === undefined ? '' : markedText(file, path, from),
-  ];
+  return [entitiesIn(found)[0], path === undefined ? '' : markedText(file, path, from)];
 }
 
 /** The places at which a class starts: one for each class that mounts it, with the settings of its bases and mixins. */

@@ -2,7 +2,7 @@
 import { type Expression, isCompound, lastName, textOf } from '../../facts/facts.ts';
 import { globalKey } from '../../facts/globals.ts';
 import type { Entity } from '../../resolve/unit.ts';
-import type { LookupKind, Resolver } from '../../resolve/values.ts';
+import { entitiesIn, type LookupKind, type Resolver } from '../../resolve/values.ts';
 import { statementOn, subjectOf } from '../frameworks/stored-statements.ts';
 import { markOf } from '../setting-marks.ts';
 import { COMPUTED } from '../types.ts';
@@ -27,7 +27,7 @@ function entitiesOf(resolver: Resolver, value: Expression, from: Entity, use: Lo
   if (isCompound(value) && value[0] === 'member' && value[1] === 'PathComponent')
     return resolver.project.globals(globalKey.member('swift', value[1], value[2]));
   const found = resolver.evaluate(value, from, use);
-  return found?.is === 'named' ? found.entities : [];
+  return entitiesIn(found);
 }
 
 function isPathType(type: Expression): boolean {
