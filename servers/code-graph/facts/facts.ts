@@ -158,6 +158,11 @@ export function lastName(expression: Expression): string | undefined {
   return expression[0] === 'generic' ? lastName(expression[1]) : undefined;
 }
 
+/** The expression `a.b.c` for these names. */
+export function memberPath([first, ...rest]: string[]): Expression {
+  return rest.reduce<Expression>((qualifier, name) => ['member', qualifier, name], first ?? null);
+}
+
 export function isFunction({ kind }: Declaration): boolean {
   return kind === 'function' || kind === 'method';
 }

@@ -1,4 +1,4 @@
-import { type Expression, isClassLike, isCompound, isFunction, lastName } from '../facts/facts.ts';
+import { type Expression, isClassLike, isCompound, isFunction, lastName, memberPath } from '../facts/facts.ts';
 import { isOutOfLine } from '../facts/globals.ts';
 import { call, declaredParameters, elementOf, expand, parameterOf, resultOf, wholeExport } from './calls.ts';
 import { DIALECTS } from './dialects/index.ts';
@@ -112,7 +112,7 @@ export class Evaluator implements Resolver {
       }
       case 'text':
         if (from.unit.family !== 'python' || !DOTTED_NAME.test(expression[1])) break;
-        return this.typeOf(dotted(expression[1]), from);
+        return this.typeOf(memberPath(expression[1].split('.', 16)), from);
       default:
     }
     return this.asType(this.evaluate(expression, from, 'type'), []);
@@ -196,9 +196,4 @@ export class Evaluator implements Resolver {
     const type = enclosingClass(from);
     return type && { is: 'super', of: type };
   }
-}
-
-function dotted(path: string): Expression {
-  const [first, ...rest] = path.split('.').slice(0, 16);
-  return rest.reduce<Expression>((qualifier, name) => ['member', qualifier, name], first!);
 }

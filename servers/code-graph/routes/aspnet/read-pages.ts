@@ -1,5 +1,4 @@
-import type { Expression } from '../../facts/facts.ts';
-import { attach } from '../../syntax/expressions.ts';
+import { type Expression, memberPath } from '../../facts/facts.ts';
 import type { Source, Statement } from '../statements/statement.ts';
 
 const PAGE = /^\uFEFF?[ \t]*@page\b(?:[ \t]+"([^"\n]{0,300})")?[ \t\r]*(?:$|@\*)/;
@@ -10,8 +9,7 @@ export function readPages({ text }: Source): Statement[] {
   if (!text.includes('@page') && !text.includes('[Route(')) return [];
   return text.split('\n').flatMap((content, at): Statement[] => {
     const [found, literal = '', constant] = PAGE.exec(content) ?? ATTRIBUTE.exec(content) ?? [];
-    const names = constant?.split('.', 16);
-    const template = names?.reduce<Expression>((path, name) => (path ? attach(path, name) : name), null);
-    return found ? [{ name: 'page', values: [template ?? ['text', literal]], line: at + 1, children: [] }] : [];
+    const template: Expression = constant ? memberPath(constant.split('.', 16)) : ['text', literal];
+    return found ? [{ name: 'page', values: [template], line: at + 1, children: [] }] : [];
   });
 }

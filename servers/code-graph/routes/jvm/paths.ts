@@ -1,5 +1,5 @@
 // The text of a path in Java or Kotlin. What cannot be worked out is shown as computed, wherever it stands.
-import { type Expression, isCompound, lastName, textOf } from '../../facts/facts.ts';
+import { type Expression, isCompound, lastName, memberPath, textOf } from '../../facts/facts.ts';
 import type { Entity } from '../../resolve/unit.ts';
 import { entitiesIn, type Resolver } from '../../resolve/values.ts';
 import { option } from '../arguments.ts';
@@ -20,8 +20,7 @@ const KOTLIN_VALUE = /(?<!\\)\$(?:(\w+)|\{([^}]*)\})/g;
 const PLACEHOLDER = /[$#]\{[^{}:]*(?::([^{}]*))?\}/;
 
 function dotted(name: string): Expression {
-  const [first = '', ...rest] = name.split('.');
-  return /^[\w.]+$/.test(name) ? rest.reduce<Expression>((left, part) => ['member', left, part], first) : null;
+  return /^[\w.]+$/.test(name) ? memberPath(name.split('.')) : null;
 }
 
 function parameterNamed(name: string, from: Entity | undefined): number | undefined {

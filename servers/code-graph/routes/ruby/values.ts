@@ -1,6 +1,6 @@
 import type { Node } from 'web-tree-sitter';
-import { type Expression, isCompound, textOf } from '../../facts/facts.ts';
-import { attach, parts } from '../../syntax/expressions.ts';
+import { type Expression, isCompound, memberPath, textOf } from '../../facts/facts.ts';
+import { parts } from '../../syntax/expressions.ts';
 import { plural, singular } from '../inflection.ts';
 import { SETTING } from '../setting-marks.ts';
 import { COMPUTED, SETTING_NAME } from '../types.ts';
@@ -103,10 +103,7 @@ export function valueOf(node: Node | null | undefined, locals: Locals): Expressi
     case 'nil':
       return ['text', ''];
     case 'scope_resolution':
-      return node.text
-        .split('::', 16)
-        .filter(Boolean)
-        .reduce<Expression>((path, name) => (path ? attach(path, name) : name), null);
+      return memberPath(node.text.split('::', 16).filter(Boolean));
     case 'identifier':
       return locals.get(node.text) ?? null;
     case 'parenthesized_statements':
