@@ -74,6 +74,10 @@ export function parts(node: Node | null | undefined): Node[] {
   return node ? node.namedChildren.filter((part) => !part.isExtra) : [];
 }
 
+export function partOfType(node: Node | null | undefined, type: string): Node | undefined {
+  return parts(node).find((part) => part.type === type);
+}
+
 export const name: ExpressionRule = (node) => node.text;
 export const unknown: ExpressionRule = () => null;
 export const text: ExpressionRule = (node, read) =>

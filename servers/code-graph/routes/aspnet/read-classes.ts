@@ -1,10 +1,10 @@
 // Classes that declare routes: controllers, attributes derived from the framework's, FastEndpoints and Azure Functions.
 import type { Node } from 'web-tree-sitter';
 import { type Expression, lastName } from '../../facts/facts.ts';
-import { parts } from '../../syntax/expressions.ts';
+import { partOfType, parts } from '../../syntax/expressions.ts';
 import { linksOf, type Source, type Statement, statement, texts } from '../statements/statement.ts';
 import { ANY_METHOD } from '../types.ts';
-import { argumentsOf, childOf, linkOf, nodesAt, parameterOf, pathOf, typeArgumentOf, verbsIn } from './syntax.ts';
+import { argumentsOf, linkOf, nodesAt, parameterOf, pathOf, typeArgumentOf, verbsIn } from './syntax.ts';
 
 const HAS_CONTROLLER =
   /class \w+Controller|: \w*Controller(?:Base)?\b|[[,] ?(?:Http[A-Z][a-z]+|Route|RoutePrefix|ApiController)\b/;
@@ -45,7 +45,7 @@ function controllerOf(source: Source, node: Node): Statement {
     const values = [source.declarationOf(method) ?? null, texts(modifiers.filter((one) => one === 'override'))];
     return [statement('action', method, values, attributesOf(source, method))];
   });
-  const isAbstract = modifiersOf(node).includes('abstract') || childOf(node, 'type_parameter_list');
+  const isAbstract = modifiersOf(node).includes('abstract') || partOfType(node, 'type_parameter_list');
   const children = [...attributesOf(source, node), ...actions];
   return statement(isAbstract ? 'abstract' : 'controller', node, [source.declarationOf(node) ?? null], children);
 }
@@ -58,15 +58,15 @@ function propertyOf(source: Source, name: string, value: Node | null | undefined
 
 /** `@attribute NAME CLASS BASE` holds a `constructor PARAMETERS BASE_ARGUMENTS PROPERTIES` for each way to make it. */
 function attributeClassOf(source: Source, node: Node): Statement {
-  const bases = childOf(node, 'base_list');
+  const bases = partOfType(node, 'base_list');
   const initial = membersOf(node, 'property_declaration').flatMap((one) =>
     propertyOf(source, one.childForFieldName('name')!.text, one.childForFieldName('value')),
   );
   const written = membersOf(node, 'constructor_declaration');
   const constructors = (written.length > 0 ? written : [node]).map((one) => {
-    const parameters = parts(childOf(one, 'parameter_list')).map((parameter) => parameterOf(source, parameter));
+    const parameters = parts(partOfType(one, 'parameter_list')).map((parameter) => parameterOf(source, parameter));
     const [passed] =
-      (one === node ? bases : childOf(one, 'constructor_initializer'))?.descendantsOfType('argument_list') ?? [];
+      (one === node ? bases : partOfType(one, 'constructor_initializer'))?.descendantsOfType('argument_list') ?? [];
     const assigned = (one === node ? [] : one.descendantsOfType('assignment_expression')).flatMap((assignment) =>
       propertyOf(source, assignment.firstChild!.text.replace('this.', ''), assignment.lastChild),
     );
@@ -98,7 +98,7 @@ function endpointOf(source: Source, node: Node): Statement[] {
       const values = name === 'Group' ? [typeArgumentOf(source, callee)] : argumentsOf(source, call.lastChild);
       return [statement(name, call, values)];
     });
-  const base = childOf(node, 'base_list')?.firstNamedChild;
+  const base = partOfType(node, 'base_list')?.firstNamedChild;
   const parent = base?.text.startsWith('SubGroup<') ? typeArgumentOf(source, base) : null;
   return settings.length > 0
     ? [statement('endpoint', node, [source.declarationOf(node) ?? null, parent], settings)]

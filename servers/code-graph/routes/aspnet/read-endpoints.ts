@@ -1,7 +1,7 @@
 // Minimal APIs, in the statements that `statement.ts` lists.
 import type { Node } from 'web-tree-sitter';
 import type { Expression } from '../../facts/facts.ts';
-import { parts } from '../../syntax/expressions.ts';
+import { partOfType, parts } from '../../syntax/expressions.ts';
 import {
   descend,
   type Link,
@@ -14,7 +14,7 @@ import {
 } from '../statements/statement.ts';
 import { ANY_METHOD, COMPUTED } from '../types.ts';
 import { wrapperOf } from './read-wrappers.ts';
-import { argumentOf, argumentsOf, childOf, linkOf, pathOf, typeArgumentOf, verbsIn } from './syntax.ts';
+import { argumentOf, argumentsOf, linkOf, pathOf, typeArgumentOf, verbsIn } from './syntax.ts';
 
 const HAS_ENDPOINTS =
   /\.(?:Map(?:Get|Post|Put|Patch|Delete|Methods|Group|Hub|HealthChecks|Forwarder)|UseMiddleware)\b|\b(?:app|endpoints)\.Map\(|\.Map[A-Z]\w*\(\s*\$?"\/|IEndpointRouteBuilder|RouteGroupBuilder/;
@@ -224,9 +224,9 @@ class EndpointReader {
 /** A Carter module passes its prefix to its base. */
 function modulePrefix(source: Source, method: Node): Expression[] {
   const type = method.parent?.parent;
-  const bases = childOf(type, 'base_list');
+  const bases = partOfType(type, 'base_list');
   if (!bases?.text.includes('CarterModule')) return [];
-  const initializer = childOf(childOf(method.parent, 'constructor_declaration'), 'constructor_initializer');
+  const initializer = partOfType(partOfType(method.parent, 'constructor_declaration'), 'constructor_initializer');
   const [argument] = (initializer ?? bases).descendantsOfType('argument');
   return argument ? [marked(pathOf(source, argument.lastNamedChild))] : [];
 }

@@ -49,10 +49,6 @@ export function typeArgumentOf(source: Source, name: Node): Expression {
   return isCompound(written) && written[0] === 'generic' ? (written[2] ?? null) : null;
 }
 
-export function childOf(node: Node | null | undefined, type: string): Node | undefined {
-  return parts(node).find((part) => part.type === type);
-}
-
 /** The HTTP methods that a piece of code names. */
 export function verbsIn(node: Node | null | undefined): string[] {
   return node?.text.toUpperCase().match(/\b(?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)\b/g) ?? [];

@@ -1,6 +1,6 @@
 // Ktor's typed resources, which are classes that stand for a path.
 import type { Node } from 'web-tree-sitter';
-import { parts } from '../../syntax/expressions.ts';
+import { partOfType, parts } from '../../syntax/expressions.ts';
 import { type Source, type Statement, statement } from '../statements/statement.ts';
 
 /** The path of a class with `@Resource`. Its parent is the type of the first property that is a resource too. */
@@ -10,7 +10,7 @@ export function resourceOf(source: Source, node: Node): Statement[] {
     .firstChild!.descendantsOfType('constructor_invocation')
     .find(({ text }) => /^(?:Resource|Location)\(/.test(text));
   const path = annotation?.lastChild!.firstNamedChild?.lastNamedChild;
-  const parents = parts(parts(node).find(({ type }) => type === 'primary_constructor')).flatMap((property) =>
+  const parents = parts(partOfType(node, 'primary_constructor')).flatMap((property) =>
     parts(property)
       .filter(({ type }) => type === 'user_type')
       .map(source.read),

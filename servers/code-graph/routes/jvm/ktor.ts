@@ -1,6 +1,6 @@
 import type { Node } from 'web-tree-sitter';
 import { type Expression, isCompound } from '../../facts/facts.ts';
-import { parts } from '../../syntax/expressions.ts';
+import { partOfType, parts } from '../../syntax/expressions.ts';
 import { verbOf } from '../arguments.ts';
 import { ANY_METHOD } from '../types.ts';
 import { isLambda, isReference, pathArguments, servedBy } from './calls.ts';
@@ -37,7 +37,7 @@ class RouteReader {
     const found: Statement[] = [];
     const visit = (node: Node): boolean => {
       if (node.type === 'property_declaration') {
-        const name = parts(node).find(({ type }) => type === 'variable_declaration')?.firstChild!.text ?? '';
+        const name = partOfType(node, 'variable_declaration')?.firstChild!.text ?? '';
         const value = node.lastNamedChild!;
         this.locals.declare(name, value);
         descend(value, visit);
@@ -170,7 +170,7 @@ class RouteReader {
 function namesTyped(list: Node | undefined, pattern: RegExp): string[] {
   return parts(list).flatMap((one) => {
     const [name, type] = parts(
-      one.type === 'property_declaration' ? parts(one).find((part) => part.type === 'variable_declaration') : one,
+      one.type === 'property_declaration' ? partOfType(one, 'variable_declaration') : one,
     ).filter((part) => !/^(?:modifiers|binding_pattern_kind)$/.test(part.type));
     return name && type && pattern.test(type.text) ? [name.text] : [];
   });
@@ -187,7 +187,7 @@ function routesOf(source: Source, node: Node): Statement[] {
   // A call of an overload of `get` or `route` is read as one of Ktor's own.
   if (isExtension && (verbOf(children[at]!.text) ?? children[at]!.text === 'route')) return [];
   const holder = node.parent!.parent;
-  const fields = parts(holder).find(({ type }) => type === 'primary_constructor');
+  const fields = partOfType(holder, 'primary_constructor');
   const routers = new Set([children[at + 1], fields].flatMap((list) => namesTyped(list, ROUTE_TYPE)));
   const block = !isFunction && /^[^=]*:\s*Rout(?:e|ing)\.\(\)/.test(node.text) ? children.find(isLambda) : undefined;
   const isApplication = extended === 'Application';

@@ -1,6 +1,6 @@
 import type { Node } from 'web-tree-sitter';
 import type { Expression } from '../../facts/facts.ts';
-import { parts } from '../../syntax/expressions.ts';
+import { partOfType, parts } from '../../syntax/expressions.ts';
 import { type Source, type Statement, statement } from '../statements/statement.ts';
 import { readRouters } from './read-routers.ts';
 import { readConfigurator } from './read-symfony-code.ts';
@@ -14,7 +14,7 @@ const PATH_SETTING = /prefix|path|uri|route|url|version/i;
 /** `@config FILE SETTING...` has those settings of one of Laravel's config files that may be part of a path. */
 function readConfig(source: Source): Statement[] {
   const name = CONFIG_FILE.exec(source.path)?.[1];
-  const returned = name ? parts(source.root).find(({ type }) => type === 'return_statement') : undefined;
+  const returned = name ? partOfType(source.root, 'return_statement') : undefined;
   if (!name || !returned) return [];
   const known = new Values(source);
   const settingsIn = (node: Node | undefined, above: string): Expression[] =>

@@ -1,7 +1,7 @@
 // Finds the functions of a Swift file that declare routes, and the constants that are paths.
 import type { Node } from 'web-tree-sitter';
 import type { Expression } from '../../facts/facts.ts';
-import { parts } from '../../syntax/expressions.ts';
+import { partOfType, parts } from '../../syntax/expressions.ts';
 import { outermost, type Source, type Statement, statement } from '../statements/statement.ts';
 import { readBuilder, statementsIn } from './builder.ts';
 import { PATH_TYPE } from './names.ts';
@@ -91,7 +91,7 @@ function constantOf(source: Source, node: Node): Statement[] {
   const computed = node.childForFieldName('computed_value');
   const value = computed ? statementsIn(computed).length === 1 && resultOf(computed) : node.childForFieldName('value');
   if (!value) return [];
-  const type = parts(node).find((part) => part.type === 'type_annotation')?.lastNamedChild?.text;
+  const type = partOfType(node, 'type_annotation')?.lastNamedChild?.text;
   const isPath = type ? PATH_TYPE.test(type) : /^(?:PathComponent|RouterPath|".*\\\()/.test(value.text);
   const path: Expression = isPath ? new Values(source).component(value) : null;
   return path === null ? [] : [statement('path', node, [source.declarationOf(node) ?? null, path])];

@@ -1,7 +1,7 @@
 // Path components and the other arguments of Swift's routers, as `frameworks/group-paths.ts` reads them back.
 import type { Node } from 'web-tree-sitter';
 import { type Expression, isCompound, template } from '../../facts/facts.ts';
-import { attach, parts } from '../../syntax/expressions.ts';
+import { attach, partOfType, parts } from '../../syntax/expressions.ts';
 import type { Source } from '../statements/statement.ts';
 
 export const MIDDLEWARE = /(?:middleware|auth|guard)\w*$/i;
@@ -98,7 +98,7 @@ export class Values {
 
   /** What one entry of a `switch` gives, under the name of each of its cases. */
   private cases(entry: Node, depth: number): Expression[] {
-    const body = parts(parts(entry).find(({ type }) => type === 'statements'));
+    const body = parts(partOfType(entry, 'statements'));
     const patterns = parts(entry).filter(({ type }) => type === 'switch_pattern');
     // A case with values may have an entry for each of them.
     const isPlain = body.length === 1 && patterns.every(({ text }) => /^\.\w+$/.test(text));
