@@ -9,7 +9,7 @@ import {
   scriptsAt,
   urlOf,
   withoutIndex,
-} from '../files/file-routes.ts';
+} from './file-routes.ts';
 
 const PAGE = /^src\/pages\/(.*)\.(astro|m?[jt]s)$/;
 

@@ -12,7 +12,7 @@ import {
   scriptsAt,
   urlOf,
   withoutIndex,
-} from '../files/file-routes.ts';
+} from './file-routes.ts';
 
 const CANDIDATE = /(?:^|\/)(?:pages\/|app\/(?:.*\/)?(?:page|route|sitemap|robots|manifest|[\w-]*(?:icon|image)\d?)\.)/;
 const APP_FILE = /^(?:src\/)?app\/(?:(.*)\/)?([\w-]+)\.[jt]sx?$/;

@@ -1,7 +1,7 @@
 import { lastName } from '../../facts/facts.ts';
 import { option, textsIn } from '../arguments.ts';
 import { ANY_METHOD, type RouteFile } from '../types.ts';
-import { addRoute, applicationOf, exportedHandlers, exportOf, urlOf, withoutIndex } from '../files/file-routes.ts';
+import { addRoute, applicationOf, exportedHandlers, exportOf, urlOf, withoutIndex } from './file-routes.ts';
 
 const CANDIDATE = /(?:^|\/)(?:pages|middleware|server\/(?:api|routes))\//;
 /** The sources may be in a folder of their own, and a folder of `layers/` is part of the application. */

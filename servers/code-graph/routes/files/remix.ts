@@ -5,7 +5,7 @@ import type { Unit } from '../../resolve/unit.ts';
 import { textAt } from '../paths.ts';
 import { operandsOf, rowsOf, settle, tagOf, type Term } from '../terms.ts';
 import { joinRoute, type RouteFile } from '../types.ts';
-import { addRoute, applicationOf, exportOf, scriptsAt } from '../files/file-routes.ts';
+import { addRoute, applicationOf, exportOf, scriptsAt } from './file-routes.ts';
 
 const FRAMEWORK = 'remix';
 const CANDIDATE = /(?:^|\/)(?:app|src)\/routes(?:\/|\.[jt]s$)/;

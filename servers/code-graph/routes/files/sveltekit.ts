@@ -10,7 +10,7 @@ import {
   exportOf,
   scriptsAt,
   urlOf,
-} from '../files/file-routes.ts';
+} from './file-routes.ts';
 
 const ROUTE_FILE = /(?:^|\/)routes\/((?:.*\/)?)\+(server\.[jt]s|page(?:@[^/]*)?\.svelte|page(?:\.server)?\.[jt]s)$/;
 

@@ -11,12 +11,13 @@
  *   if VALUE TEXT          A branch for when a string is this text, and `unless` for when it is not.
  */
 import type { Node } from 'web-tree-sitter';
-import { type Declaration, declare, type Expression, type Facts, isCompound, template } from '../../facts/facts.ts';
+import { type Declaration, type Expression, type Facts, isCompound, template } from '../../facts/facts.ts';
 import { ANONYMOUS } from '../../facts/finish.ts';
 import { hashText } from '../../facts/hash.ts';
 import type { ReadExpression } from '../../languages/language.ts';
 import { append } from '../../resolve/unit.ts';
 import { parts } from '../../syntax/expressions.ts';
+import { statementDeclaration } from '../statements/statement.ts';
 
 const MAX_DEPTH = 30;
 const MAX_LINKS = 8;
@@ -75,10 +76,7 @@ class StepReader {
   }
 
   private add(name: string, values: Expression[], scope = this.scope): void {
-    this.declarations.push({
-      ...declare('route', '', scope, this.line),
-      value: ['keyword', ['tuple', ...values], name],
-    });
+    this.declarations.push(statementDeclaration(name, values, scope, this.line));
   }
 
   /** Declarations have no column, so a node's is the first on its line, in this scope, that no other node has taken. */

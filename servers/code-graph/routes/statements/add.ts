@@ -1,5 +1,5 @@
 import type { Node } from 'web-tree-sitter';
-import { declare, type Facts, isFunction } from '../../facts/facts.ts';
+import { type Facts, isFunction } from '../../facts/facts.ts';
 import { ANONYMOUS } from '../../facts/finish.ts';
 import type { Language } from '../../languages/language.ts';
 import { append } from '../../resolve/unit.ts';
@@ -16,7 +16,7 @@ import { readAspNet } from '../aspnet/read.ts';
 import { addRouteAnnotations } from '../php/attributes.ts';
 import { readPhp } from '../php/read.ts';
 import { readRuby } from '../ruby/read.ts';
-import { MAX_STATEMENTS, type Source, type Statement } from './statement.ts';
+import { MAX_STATEMENTS, type Source, type Statement, statementDeclaration } from './statement.ts';
 import { readTornado } from '../python/read-tornado.ts';
 import { readSymfonyConfig } from '../php/read-symfony-files.ts';
 
@@ -89,7 +89,7 @@ export function addStatements(facts: Facts, language: Language, root: Node, path
   const add = ({ name, values, line, children }: Statement, scope: number): void => {
     if (declarations.length >= limit) throw new Error(`it has more than ${MAX_STATEMENTS} route statements`);
     const index = declarations.length;
-    declarations.push({ ...declare('route', '', scope, line), value: ['keyword', ['tuple', ...values], name] });
+    declarations.push(statementDeclaration(name, values, scope, line));
     for (const child of children) add(child, index);
   };
   for (const one of statements) {

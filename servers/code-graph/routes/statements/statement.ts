@@ -1,5 +1,5 @@
 import type { Node } from 'web-tree-sitter';
-import { type Expression, type Facts, isCompound } from '../../facts/facts.ts';
+import { type Declaration, declare, type Expression, type Facts, isCompound } from '../../facts/facts.ts';
 import type { ReadExpression } from '../../languages/language.ts';
 
 /**
@@ -44,6 +44,11 @@ export interface Source {
 
 export function statement(name: string, node: Node, values: Expression[] = [], children: Statement[] = []): Statement {
   return { name, values, line: node.startPosition.row + 1, children };
+}
+
+/** A statement as it is stored in the facts, without its children. */
+export function statementDeclaration(name: string, values: Expression[], scope: number, line: number): Declaration {
+  return { ...declare('route', '', scope, line), value: ['keyword', ['tuple', ...values], name] };
 }
 
 /** The outermost group of a function, or without `scope` of a file. */
