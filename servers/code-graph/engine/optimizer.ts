@@ -11,7 +11,7 @@ let isPending = true;
  * Makes V8 wait longer before it optimizes a function. Each parsing thread optimizes its own copy of the code, and much
  * of that code does not run long enough to repay it. The flags apply to the whole process. Changing a flag invalidates
  * Node's cache of its own compiled modules, so call this after the threads have started. Only thresholds are safe to
- * change at run time: switching wasm inlining or parallel marking off crashes the process now and then.
+ * change at run time: switching wasm inlining or incremental and parallel marking off crashes the process now and then.
  *
  * Measured gain in CPU time (first index of the library effect): about a quarter on Node 20 and 22.
  */

@@ -1,7 +1,7 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { type ParsedFile, parseFile, type ParseJob } from './parse-file.ts';
 
-/** Results are sent together, since waking the main thread costs about as much as parsing a small file. */
+/** Results are sent together, since each message wakes the main thread. */
 const SEND_EVERY_MS = 30;
 
 /** How many jobs this thread has started. It tells the pool which file caused a crash. */

@@ -1,6 +1,6 @@
 import { type ParseResult, type ParserOptions, parseSync, rawTransferSupported } from 'oxc-parser';
 
-/** Raw transfer is the faster way to get a tree from oxc, but its setup takes as long as this much source does as JSON. */
+/** Raw transfer is the faster way to get a tree from oxc, but it is costly to set up. This much source goes as JSON. */
 const RAW_TRANSFER_AFTER = 300_000;
 
 let parsedLength = 0;
