@@ -166,6 +166,7 @@ export class Update {
       writer.removeLinks(id);
       await control.step('resolve', 0, ids.length);
     }
+    if (!this.changes) project.globalIndex.load();
     const evaluator = new Evaluator(project);
     for (const [done, id] of ids.entries()) {
       const file = catalog.byId.get(id);

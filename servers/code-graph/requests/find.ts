@@ -18,6 +18,7 @@ const SEND = /^(?:request|ajax|inject|visit|json|call|open|exchange|uri)$/i;
 /** These name a method and a path too, but to describe requests rather than send one. */
 const DESCRIBES = /intercept|mock|stub|match|expect|assert|route$|^when/i;
 const MAKES_REQUEST = /^(?:NewRequest(?:WithContext)?|HttpRequestMessage)$/;
+const URL_OPTIONS = ['url', 'uri', 'path', 'endpoint'];
 
 /** As in `url`, `this.baseUrl` and `routes.users`. */
 function hasUrlName(value: Expression): boolean {
@@ -50,11 +51,20 @@ function hidesMethod(value: Expression, from: Entity): boolean {
   return entity.value !== null || entity.members?.has('method') === true;
 }
 
+/** A quick test that most calls fail: whether an argument may be a URL, or options that hold one. */
+function mayHaveUrl(values: Expression[], from: Entity): boolean {
+  return values.some((value) =>
+    isCompound(value) && value[0] === 'keyword'
+      ? URL_OPTIONS.includes(value[2])
+      : mayBeUrl(value, from) || (typeof value === 'number' && from.unit.entities[value]!.members !== undefined),
+  );
+}
+
 function requestsOf(resolver: Resolver, reference: Reference, from: Entity): Request[] {
   const { line, arguments: values = [] } = reference;
   const listed = positional(values);
   const at = listed.findIndex((value, index) => index < 3 && mayBeUrl(value, from) && methodsIn(value).length === 0);
-  const written = at >= 0 ? listed[at]! : option(values.slice(0, 2), from, 'url', 'uri', 'path', 'endpoint');
+  const written = at >= 0 ? listed[at]! : option(values.slice(0, 2), from, ...URL_OPTIONS);
   if (written === null) return [];
 
   const target = withoutTypeArguments(reference.target);
@@ -116,11 +126,16 @@ export function findRequests(resolver: Resolver, unit: Unit, uses: Reference[], 
   const declaring = new Set(routes.map(({ line }) => line));
   const requests: Request[] = [];
   const proceduresOf = procedureFinder(resolver, unit);
-  const add = (find: () => Request[]): unknown => requests.push(...(resolver.project.tracker.attempt(find) ?? []));
+  const add = (find: (use: Reference, from: Entity) => Request[], use: Reference, from: Entity): void => {
+    const found = resolver.project.tracker.attempt(() => find(use, from));
+    if (found?.length) requests.push(...found);
+  };
+  const urlsOf = (use: Reference, from: Entity): Request[] => requestsOf(resolver, use, from);
   for (const use of uses) {
     if ((use.kind !== 'call' && use.kind !== 'new') || declaring.has(use.line)) continue;
-    if (use.arguments?.length) add(() => requestsOf(resolver, use, unit.entities[use.scope]!));
-    if (proceduresOf) add(() => proceduresOf(use));
+    const from = unit.entities[use.scope]!;
+    if (use.arguments && mayHaveUrl(use.arguments, from)) add(urlsOf, use, from);
+    if (proceduresOf) add(proceduresOf, use, from);
   }
   return requests;
 }

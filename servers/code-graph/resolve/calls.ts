@@ -1,16 +1,7 @@
 import { CALL_SIGNATURE, CONSTRUCTOR, Flag, isFunction, textOf, WHOLE_EXPORT } from '../facts/facts.ts';
 import { basesOf } from './members.ts';
 import type { Entity } from './unit.ts';
-import {
-  either,
-  entitiesIn,
-  instance,
-  type MaybeValue,
-  type Named,
-  named,
-  type Resolver,
-  substitute,
-} from './values.ts';
+import { either, instance, type MaybeValue, type Named, named, type Resolver, substitute } from './values.ts';
 
 const MAX_ALIASES = 8;
 
@@ -26,7 +17,7 @@ export function expand(resolver: Resolver, value: MaybeValue): MaybeValue {
 }
 
 export function wholeExport(resolver: Resolver, value: MaybeValue): MaybeValue {
-  const [file] = entitiesIn(value);
+  const file = value?.is === 'named' ? value.entities[0] : undefined;
   return file?.kind === 'file' && !file.unit.language.component
     ? resolver.member(value, WHOLE_EXPORT, 'callee', file)
     : value;
@@ -67,12 +58,14 @@ export function signaturesOf(resolver: Resolver, value: MaybeValue, depth = 0): 
 }
 
 export function resultOf(resolver: Resolver, callee: Entity): MaybeValue {
-  return resolver.project.tracker.memoize(callee, '<result>', () => {
-    resolver.project.dependOn(callee);
-    return callee.type === null
-      ? resolver.dereference(resolver.evaluate(callee.value, callee, 'value'))
-      : resolver.typeOf(callee.type, callee);
-  });
+  return resolver.project.tracker.memoizeCall(findResult, resolver, callee, '', '');
+}
+
+function findResult(resolver: Resolver, callee: Entity): MaybeValue {
+  resolver.project.dependOn(callee);
+  return callee.type === null
+    ? resolver.dereference(resolver.evaluate(callee.value, callee, 'value'))
+    : resolver.typeOf(callee.type, callee);
 }
 
 function constructs(entity: Entity): boolean {

@@ -5,25 +5,28 @@ export interface Edge {
   type: EdgeType;
   target: number;
   resolution: Resolution;
-  lines: number[];
+  /** The line at which it was found first, and any others. */
+  line: number;
+  otherLines: number[] | undefined;
+  /** An earlier edge with the same hash. */
+  next: Edge | undefined;
 }
 
 /** The edges found in one file. Those with the same source, target and type are merged. */
 export class EdgeSet {
   readonly all: Edge[] = [];
-  private readonly bySource = new Map<number, Map<number, Edge[]>>();
+  private readonly byHash = new Map<number, Edge>();
 
   add(source: number, type: EdgeType, target: number, resolution: Resolution, line: number): void {
-    let targets = this.bySource.get(source);
-    if (!targets) this.bySource.set(source, (targets = new Map<number, Edge[]>()));
-    let edges = targets.get(target);
-    if (!edges) targets.set(target, (edges = []));
-    const known = edges.find((edge) => edge.type === type);
-    if (known) known.lines.push(line);
-    else {
-      const edge = { source, type, target, resolution, lines: [line] };
-      edges.push(edge);
-      this.all.push(edge);
+    const hash = (Math.imul(source, 0x01000193) ^ target) & 0x3fffffff;
+    const next = this.byHash.get(hash);
+    for (let known = next; known; known = known.next) {
+      if (known.source !== source || known.target !== target || known.type !== type) continue;
+      if (known.line !== line) (known.otherLines ??= []).push(line);
+      return;
     }
+    const edge = { source, type, target, resolution, line, otherLines: undefined, next };
+    this.byHash.set(hash, edge);
+    this.all.push(edge);
   }
 }

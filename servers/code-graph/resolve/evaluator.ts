@@ -22,6 +22,22 @@ import {
 
 const DOTTED_NAME = /^[\p{L}_][\p{L}\p{N}_.]*$/u;
 
+function heldBy(resolver: Resolver, entity: Entity): MaybeValue {
+  resolver.project.dependOn(entity);
+  if (entity.type !== null) return resolver.typeOf(entity.type, entity);
+  const holder = entity.parent!;
+  if (entity.kind !== 'parameter' || entity.value !== null)
+    return resolver.dereference(resolver.evaluate(entity.value, entity, 'value'));
+  resolver.project.dependOn(holder);
+  if (holder.owner === null || isOutOfLine(holder, holder.parent!)) return undefined;
+  const expected = resolver.typeOf(holder.owner, holder.parent!);
+  return parameterOf(resolver, expected, declaredParameters(holder).indexOf(entity));
+}
+
+function typeHeldBy(resolver: Resolver, entity: Entity): MaybeValue {
+  return resolver.typeOf(entity.value, entity);
+}
+
 /** Evaluates the expressions in facts to values, for every language. */
 export class Evaluator implements Resolver {
   constructor(readonly project: Project) {}
@@ -59,9 +75,9 @@ export class Evaluator implements Resolver {
       case 'element':
         return elementOf(this, this.valueOf(expression[1], from));
       case 'list':
-        return container(either(expression.slice(1).map((item) => this.valueOf(item, from))));
+        return container(either(this.valuesOf(expression.slice(1), from)));
       case 'tuple':
-        return { is: 'tuple', items: expression.slice(1).map((item) => this.valueOf(item, from)) };
+        return { is: 'tuple', items: this.valuesOf(expression.slice(1), from) };
       case 'item': {
         const whole = expand(this, this.valueOf(expression[1], from));
         if (whole?.is === 'tuple') return whole.items[expression[2]];
@@ -69,7 +85,7 @@ export class Evaluator implements Resolver {
         return from.unit.family !== 'go' ? elementOf(this, whole) : expression[2] === 0 ? whole : undefined;
       }
       case 'either':
-        return either(expression.slice(1).map((option) => this.valueOf(option, from)));
+        return either(this.valuesOf(expression.slice(1), from));
       case 'unwrap':
         return this.unwrapped(this.valueOf(expression[1], from));
       case 'module':
@@ -91,7 +107,7 @@ export class Evaluator implements Resolver {
     if (typeof expression !== 'object') return this.asType(this.evaluate(expression, from, 'type'), []);
     switch (expression[0]) {
       case 'generic': {
-        const values = expression.slice(2).map((argument) => this.typeOf(argument, from));
+        const values = this.typesOf(expression.slice(2), from);
         const base = this.evaluate(expression[1], from, 'type');
         if (base?.is === 'named') return this.asType(base, values);
         return libraryType(lastName(expression) ?? '', values, from.unit.family) ?? base;
@@ -99,9 +115,9 @@ export class Evaluator implements Resolver {
       case 'list':
         return container(this.typeOf(expression[1] ?? null, from));
       case 'tuple':
-        return { is: 'tuple', items: expression.slice(1).map((item) => this.typeOf(item, from)) };
+        return { is: 'tuple', items: this.typesOf(expression.slice(1), from) };
       case 'either':
-        return either(expression.slice(1).map((option) => this.typeOf(option, from)));
+        return either(this.typesOf(expression.slice(1), from));
       case 'typeof':
         return this.valueOf(expression[1], from);
       case 'argument': {
@@ -128,7 +144,7 @@ export class Evaluator implements Resolver {
       if (!holdsValue(entity)) continue;
       const held = isFunction(entity)
         ? resultOf(this, entity)
-        : this.project.tracker.memoize(entity, '', () => this.heldBy(entity));
+        : this.project.tracker.memoizeCall(heldBy, this, entity, '', '');
       if (held) return substitute(held, value.bindings);
     }
     return undefined;
@@ -138,14 +154,12 @@ export class Evaluator implements Resolver {
     return this.dereference(this.evaluate(expression, from, 'value'));
   }
 
-  private heldBy(entity: Entity): MaybeValue {
-    this.project.dependOn(entity);
-    if (entity.type !== null) return this.typeOf(entity.type, entity);
-    const holder = entity.parent!;
-    if (entity.kind !== 'parameter' || entity.value !== null) return this.valueOf(entity.value, entity);
-    this.project.dependOn(holder);
-    if (holder.owner === null || isOutOfLine(holder, holder.parent!)) return undefined;
-    return parameterOf(this, this.typeOf(holder.owner, holder.parent!), declaredParameters(holder).indexOf(entity));
+  private valuesOf(expressions: Expression[], from: Entity): MaybeValue[] {
+    return expressions.map((expression) => this.valueOf(expression, from));
+  }
+
+  private typesOf(expressions: Expression[], from: Entity): MaybeValue[] {
+    return expressions.map((expression) => this.typeOf(expression, from));
   }
 
   private asType(written: MaybeValue, values: MaybeValue[]): MaybeValue {
@@ -156,7 +170,7 @@ export class Evaluator implements Resolver {
     if (first.kind === 'typeParameter') return { is: 'parameter', of: first };
     if (isFunction(first) && !first.name) return value;
     if (!holdsValue(first)) return instance(first, bind(first, values, value.bindings));
-    return this.project.tracker.memoize(first, '<type>', () => this.typeOf(first.value, first));
+    return this.project.tracker.memoizeCall(typeHeldBy, this, first, '', '');
   }
 
   /** Evaluates `value<T>`. In Python the same syntax, `value[T]`, may also be indexing. */
@@ -171,7 +185,7 @@ export class Evaluator implements Resolver {
     if (base?.is !== 'named' || holdsValue(base.entities[0]!))
       return family === 'python' ? elementOf(this, base) : base;
     this.project.dependOn(base.entities[0]!);
-    const values = expression.slice(2).map((argument) => this.typeOf(argument, from));
+    const values = this.typesOf(expression.slice(2), from);
     return named(base.entities, base.via, bind(base.entities[0]!, values, base.bindings));
   }
 

@@ -1,4 +1,5 @@
 import { CONSTRUCTOR, type Expression, Flag, isCompound, isFunction, operandsEnd } from '../facts/facts.ts';
+import { globalKey } from '../facts/globals.ts';
 import { hashText } from '../facts/hash.ts';
 import { baseName, withoutExtension } from '../discovery/paths.ts';
 import { type Entity, type Unit } from './unit.ts';
@@ -73,6 +74,10 @@ export function changedKeys(before: Unit | undefined, after: Unit | undefined, c
     if (old!.get(name) !== fresh!.get(name)) changed.add(dependencyKey.name(unit, name));
   }
   for (const key of new Set([...(before?.globals.keys() ?? []), ...(after?.globals.keys() ?? [])])) {
-    if (before?.globals.get(key)?.length !== after?.globals.get(key)?.length) changed.add(dependencyKey.global(key));
+    if (before?.globals.get(key)?.length === after?.globals.get(key)?.length) continue;
+    changed.add(dependencyKey.global(key));
+    // A C# file that looks for a name in a namespace which lacks it depends on the name alone.
+    if (unit.family === 'csharp')
+      changed.add(dependencyKey.global(globalKey.anywhere('csharp', key.split(/[ .:]/).at(-1)!)));
   }
 }

@@ -17,7 +17,7 @@ export interface ResolvedFile {
   packages: Set<string>;
   routing: Routing | undefined;
   requests: Request[];
-  dependencies: Set<number>;
+  dependencies: number[];
   /** An error of the resolver's own, which cost the file some of its edges or routes. */
   fault: string | undefined;
 }
@@ -61,7 +61,8 @@ export function linkFile(resolver: Resolver, unit: Unit): ResolvedFile {
   const imported = new Set<Unit>();
   // Importing a namespace names no file, so each file that is used through the import counts as imported.
   const noteImports = (targets: EdgeTarget[] | undefined, line: number): void => {
-    for (const { entity, via } of importsNamespaces ? (targets ?? []) : []) {
+    if (!importsNamespaces || !targets) return;
+    for (const { entity, via } of targets) {
       if (via !== 'import' || entity.unit === unit || imported.has(entity.unit)) continue;
       imported.add(entity.unit);
       edges.add(unit.file.node, 'IMPORTS', entity.unit.file.node, 'import', line);

@@ -22,18 +22,27 @@ import {
 /** The type that an out-of-line member or an extension belongs to. */
 export function ownerOf(resolver: Resolver, entity: Entity): MaybeValue {
   const holder = entity.parent!.kind === 'extension' ? entity.parent! : entity;
-  return resolver.project.tracker.memoize(holder, '<owner>', () => {
-    resolver.project.dependOn(holder);
-    return resolver.typeOf(holder.owner, holder.parent!);
-  });
+  return resolver.project.tracker.memoizeCall(findOwner, resolver, holder, '', '');
+}
+
+function findOwner(resolver: Resolver, holder: Entity): MaybeValue {
+  resolver.project.dependOn(holder);
+  return resolver.typeOf(holder.owner, holder.parent!);
+}
+
+/** C# adds only extension methods to a type, and few names are those of one. */
+function mayBeAdded({ project }: Resolver, family: string, name: string): boolean {
+  return family !== 'csharp' || project.filesWithExtension(family, name).length > 0;
 }
 
 function addedFromElsewhere(resolver: Resolver, type: Entity, name: string): Entity[] {
   const { family, language } = type.unit;
   if (!type.name || family === 'java' || !(family === 'rust' || sharesNamespaces(language))) return [];
+  if (!mayBeAdded(resolver, family, name)) return [];
   const key = globalKey.member(family, type.name, name);
-  return resolver.project
-    .filesWithGlobal(key)
+  const files = resolver.project.filesWithGlobal(key);
+  if (files.length === 0) return [];
+  return files
     .filter(({ path }) => family !== 'go' || folderOf(path) === folderOf(type.unit.path))
     .flatMap((file) => resolver.project.globalsIn(file, key))
     .filter((entity) => {
@@ -58,34 +67,32 @@ function partsOf(resolver: Resolver, type: Entity): Entity[] {
 
 /** A type's base types. For an alias, its target. */
 export function basesOf(resolver: Resolver, type: Entity): MaybeValue[] {
-  const bases = resolver.project.tracker.memoize(type, BASES, () => {
-    resolver.project.dependOn(type);
-    if (type.kind === 'object') return [resolver.dereference(resolver.evaluate(type.value, type, 'value'))];
-    const holders =
-      type.kind === 'extension' ? [type] : [...partsOf(resolver, type), ...addedFromElsewhere(resolver, type, BASES)];
-    const inherited = holders.flatMap((holder) =>
-      (holder.bases ?? []).map(({ target }) => resolver.typeOf(target, holder.parent ?? holder)),
-    );
-    return type.kind === 'type' || type.kind === 'typeParameter'
-      ? [resolver.typeOf(type.type, type), ...inherited]
-      : inherited;
-  });
-  return bases ?? [];
+  return resolver.project.tracker.memoizeCall(findBases, resolver, type, '', '') ?? [];
 }
 
-function isMember(value: MaybeValue): boolean {
-  return value !== undefined && value.is !== 'external';
+function findBases(resolver: Resolver, type: Entity): MaybeValue[] {
+  resolver.project.dependOn(type);
+  if (type.kind === 'object') return [resolver.dereference(resolver.evaluate(type.value, type, 'value'))];
+  const holders =
+    type.kind === 'extension' ? [type] : [...partsOf(resolver, type), ...addedFromElsewhere(resolver, type, BASES)];
+  const inherited = holders.flatMap((holder) =>
+    (holder.bases ?? []).map(({ target }) => resolver.typeOf(target, holder.parent ?? holder)),
+  );
+  return type.kind === 'type' || type.kind === 'typeParameter'
+    ? [resolver.typeOf(type.type, type), ...inherited]
+    : inherited;
 }
 
 function inheritedMember(resolver: Resolver, type: Entity, name: string, lookupKind: LookupKind): MaybeValue {
-  const found = basesOf(resolver, type)
-    .map((base) => resolver.member(base, name, lookupKind, type))
-    .filter((value) => value !== undefined);
-  const members = found.filter(isMember);
-  const [first = found[0], ...others] = members;
+  let first: MaybeValue;
+  const rivals: Named[] = [];
+  for (const base of basesOf(resolver, type)) {
+    const found = resolver.member(base, name, lookupKind, type);
+    if (!first || (first.is === 'external' && found && found.is !== 'external')) first = found;
+    else if (found?.is === 'named') rivals.push(found);
+  }
   if (first?.is !== 'named') return first;
   const via = type.kind === 'type' ? first.via : 'inheritance';
-  const rivals = others.filter((other) => other.is === 'named');
   if (type.unit.language.crossFile?.overloads && lookupKind === 'callee')
     return reachedBy(withOverloads(first, rivals), via);
   // In diamond inheritance, an override in a later base wins over the shared ancestor's member.
@@ -122,29 +129,44 @@ function withOverloads(own: Named, inherited: Named[]): Named {
 }
 
 function inType(resolver: Resolver, type: Entity, name: string, lookupKind: LookupKind, isStatic: boolean): MaybeValue {
+  // Only JavaScript keeps static members apart.
+  const find = isStatic && type.unit.family === 'javascript' ? findStatic : findInType;
+  return resolver.project.tracker.memoizeCall(find, resolver, type, name, lookupKind);
+}
+
+function findStatic(resolver: Resolver, type: Entity, name: string, lookupKind: LookupKind): MaybeValue {
+  return findInType(resolver, type, name, lookupKind, true);
+}
+
+function findInType(
+  resolver: Resolver,
+  type: Entity,
+  name: string,
+  lookupKind: LookupKind,
+  isStatic = false,
+): MaybeValue {
   const { project } = resolver;
-  return project.tracker.memoize(type, `${isStatic ? ':' : '.'}${lookupKind} ${name}`, () => {
-    const key = name === '__construct' ? CONSTRUCTOR : name;
-    const ignoresCase = type.unit.family === 'php' && lookupKind === 'callee';
-    const all = partsOf(resolver, type).flatMap(
-      (part) =>
-        project.membersNamed(part, key) ?? (ignoresCase ? project.methodsInAnyCase(part, key) : undefined) ?? [],
-    );
-    if (lookupKind !== 'type' || type.unit.family === 'swift') all.push(...addedFromElsewhere(resolver, type, name));
-    const sided =
-      type.unit.family === 'javascript' ? all.filter(({ flags }) => (flags & Flag.static ? isStatic : !isStatic)) : all;
-    const own = choose(resolver, sided.length > 0 ? sided : all, lookupKind, 'receiver');
-    if (!own) return inheritedMember(resolver, type, name, lookupKind);
-    // A PHP class that only assigns to a property leaves its type to the base that declares it.
-    if (type.unit.family === 'php' && all.every(({ flags }) => flags & Flag.assigned)) {
-      const declared = inheritedMember(resolver, type, name, lookupKind);
-      if (declared?.is === 'named' && declared.entities.some((field) => field.type !== null)) return declared;
-    }
-    if (own.is !== 'named' || lookupKind !== 'callee' || !type.unit.language.crossFile?.overloads) return own;
-    if (key === CONSTRUCTOR) return own;
-    const inherited = inheritedMember(resolver, type, name, lookupKind);
-    return inherited?.is === 'named' ? withOverloads(own, [inherited]) : own;
-  });
+  const key = name === '__construct' ? CONSTRUCTOR : name;
+  const ignoresCase = type.unit.family === 'php' && lookupKind === 'callee';
+  const all: Entity[] = [];
+  for (const part of partsOf(resolver, type)) {
+    const members = project.membersNamed(part, key) ?? (ignoresCase ? project.methodsInAnyCase(part, key) : undefined);
+    if (members) for (const member of members) all.push(member);
+  }
+  if (lookupKind !== 'type' || type.unit.family === 'swift') all.push(...addedFromElsewhere(resolver, type, name));
+  const sided =
+    type.unit.family === 'javascript' ? all.filter(({ flags }) => (flags & Flag.static ? isStatic : !isStatic)) : all;
+  const own = choose(resolver, sided.length > 0 ? sided : all, lookupKind, 'receiver');
+  if (!own) return inheritedMember(resolver, type, name, lookupKind);
+  // A PHP class that only assigns to a property leaves its type to the base that declares it.
+  if (type.unit.family === 'php' && all.every(({ flags }) => flags & Flag.assigned)) {
+    const declared = inheritedMember(resolver, type, name, lookupKind);
+    if (declared?.is === 'named' && declared.entities.some((field) => field.type !== null)) return declared;
+  }
+  if (own.is !== 'named' || lookupKind !== 'callee' || !type.unit.language.crossFile?.overloads) return own;
+  if (key === CONSTRUCTOR) return own;
+  const inherited = inheritedMember(resolver, type, name, lookupKind);
+  return inherited?.is === 'named' ? withOverloads(own, [inherited]) : own;
 }
 
 function inDeclarations(
@@ -195,7 +217,11 @@ function inExternal(
   lookupKind: LookupKind,
   { unit }: Entity,
 ): MaybeValue {
-  if (lookupKind === 'callee' && (unit.family === 'csharp' || unit.family === 'rust')) {
+  if (
+    lookupKind === 'callee' &&
+    (unit.family === 'csharp' || unit.family === 'rust') &&
+    mayBeAdded(resolver, unit.family, name)
+  ) {
     const added = resolver.project.globals(globalKey.member(unit.family, qualifier.name, name));
     const own = added.filter((entity) => ownerOf(resolver, entity)?.is === 'external');
     if (own.length > 0) return named(own, 'receiver');
@@ -203,6 +229,16 @@ function inExternal(
   const declared =
     unit.family === 'swift' && /^\p{Lu}/u.test(name) && inSwiftModule(resolver, qualifier.name, name, lookupKind);
   return declared || { is: 'external', name, package: qualifier.package };
+}
+
+function inEither(
+  resolver: Resolver,
+  options: MaybeValue[],
+  name: string,
+  lookupKind: LookupKind,
+  from: Entity,
+): MaybeValue {
+  return either(options.map((option) => memberOf(resolver, option, name, lookupKind, from)));
 }
 
 export function memberOf(
@@ -235,7 +271,7 @@ export function memberOf(
     case 'tuple':
       return /^\d+$/.test(name) ? qualifier.items[Number(name)] : undefined;
     case 'either':
-      return either(qualifier.items.map((option) => memberOf(resolver, option, name, lookupKind, from)));
+      return inEither(resolver, qualifier.items, name, lookupKind, from);
     default:
       return undefined;
   }

@@ -2,11 +2,13 @@ import { folderOf, isWithin, nearestFirst } from '../discovery/paths.ts';
 import { Flag, isClassLike, isFunction, WHOLE_EXPORT } from '../facts/facts.ts';
 import { globalKey, isOutOfLine, joinNamespace, sharesNamespaces } from '../facts/globals.ts';
 import { folderNamespace } from '../languages/templates/razor.ts';
+import { namespaceTestOf, nowhere } from './dialects/csharp-index.ts';
 import { hasComponents, razorNamespace, razorUsings } from './dialects/razor.ts';
 import { linkedDefinitions } from './modules/include.ts';
 import { autoImported } from './modules/nuxt.ts';
 import { pythonSubmodule } from './modules/python.ts';
 import { locateRustModule, rustCrate } from './modules/rust.ts';
+import type { Project } from './project.ts';
 import type { Entity, Unit } from './unit.ts';
 import { instance, type MaybeValue, named, reachedBy, type Resolver, type LookupKind } from './values.ts';
 import type { Resolution } from '../store/schema.ts';
@@ -37,11 +39,17 @@ export function isAlias({ kind }: Entity): boolean {
   return kind === 'import' || kind === 'export';
 }
 
+function targetOf(resolver: Resolver, alias: Entity, _: string, lookupKind: LookupKind): MaybeValue {
+  resolver.project.dependOn(alias);
+  return reachedBy(resolver.evaluate(alias.value, alias, lookupKind), 'import');
+}
+
+function fitting(entities: Entity[], lookupKind: LookupKind, fit: Fit): Entity[] {
+  return entities.filter((entity) => !isAlias(entity) && fitOf(entity, lookupKind) === fit);
+}
+
 export function follow(resolver: Resolver, alias: Entity, lookupKind: LookupKind): MaybeValue {
-  return resolver.project.tracker.memoize(alias, lookupKind, () => {
-    resolver.project.dependOn(alias);
-    return reachedBy(resolver.evaluate(alias.value, alias, lookupKind), 'import');
-  });
+  return resolver.project.tracker.memoizeCall(targetOf, resolver, alias, '', lookupKind);
 }
 
 /** Of several declarations with one name, picks those that fit the kind of lookup. */
@@ -51,8 +59,8 @@ export function choose(
   lookupKind: LookupKind,
   via: Resolution,
 ): MaybeValue {
-  if (!entities) return undefined;
-  const best = entities.filter((entity) => !isAlias(entity) && fitOf(entity, lookupKind) === 'best');
+  if (!entities?.length) return undefined;
+  const best = fitting(entities, lookupKind, 'best');
   if (best.length > 0) return named(best, via);
   let external: MaybeValue;
   for (const alias of entities) {
@@ -60,14 +68,56 @@ export function choose(
     if (value && value.is !== 'external') return value;
     external ??= value;
   }
-  const fallback = entities.filter((entity) => !isAlias(entity) && fitOf(entity, lookupKind) === 'fallback');
+  const fallback = fitting(entities, lookupKind, 'fallback');
   return external ?? (fallback.length > 0 ? named(fallback, via) : undefined);
+}
+
+function importedFrom(
+  resolver: Resolver,
+  source: MaybeValue,
+  name: string,
+  lookupKind: LookupKind,
+  wildcard: Entity,
+): MaybeValue {
+  const found = resolver.member(source, name, lookupKind, wildcard);
+  return found && found.is !== 'external' && found.is !== 'operation' ? reachedBy(found, 'import') : undefined;
 }
 
 function throughWildcards(resolver: Resolver, wildcards: Entity[], name: string, lookupKind: LookupKind): MaybeValue {
   for (const wildcard of wildcards) {
-    const found = resolver.member(follow(resolver, wildcard, 'qualifier'), name, lookupKind, wildcard);
-    if (found && found.is !== 'external' && found.is !== 'operation') return reachedBy(found, 'import');
+    const found = importedFrom(resolver, follow(resolver, wildcard, 'qualifier'), name, lookupKind, wildcard);
+    if (found) return found;
+  }
+  return undefined;
+}
+
+interface Using {
+  wildcard: Entity;
+  source: MaybeValue;
+}
+
+function findUsings(resolver: Resolver, holder: Entity, _: string, place: 'own' | 'outer'): Using[] {
+  const wildcards = place === 'own' ? wildcardsOf(resolver, holder, 'import') : outerUsings(resolver, holder.unit);
+  return wildcards.map((wildcard) => ({ wildcard, source: follow(resolver, wildcard, 'qualifier') }));
+}
+
+/** `throughWildcards` for C#, where a file has many and all are followed at once. */
+function throughUsings(
+  resolver: Resolver,
+  holder: Entity,
+  place: 'own' | 'outer',
+  name: string,
+  lookupKind: LookupKind,
+): MaybeValue {
+  const { project } = resolver;
+  const usings = project.tracker.memoizeCall(findUsings, resolver, holder, '', place);
+  if (!usings?.length) return undefined;
+  const mayHold = namespaceTestOf(project, name);
+  for (const { wildcard, source } of usings) {
+    if (source?.is === 'namespace' ? !mayHold(source.path) : source?.is === 'external' && lookupKind !== 'callee')
+      continue;
+    const found = importedFrom(resolver, source, name, lookupKind, wildcard);
+    if (found) return found;
   }
   return undefined;
 }
@@ -89,7 +139,7 @@ export function inNamespace(
 ): MaybeValue {
   const { project } = resolver;
   const { family } = from.unit;
-  if (family === 'csharp' && !project.hasGlobal(globalKey.anywhere(family, name))) return undefined;
+  if (family === 'csharp' && !namespaceTestOf(project, name)(path)) return undefined;
   const key = globalKey.name(family, path, name);
   let found: MaybeValue;
   if (family === 'c') {
@@ -105,11 +155,11 @@ export function inNamespace(
       found || !path ? [] : project.globals(globalKey.member(family, path.slice(path.lastIndexOf('.') + 1), name));
     if (apart.length > 0) return named(apart, 'linkage');
   } else {
-    const under = (one: string): MaybeValue =>
-      choose(resolver, nearestCopies(resolver, one, from), lookupKind, 'package');
-    found = under(key);
-    if (!found && family === 'csharp' && hasComponents(project, path))
-      found = under(globalKey.name(family, folderNamespace(path), name));
+    found = choose(resolver, nearestCopies(resolver, key, from), lookupKind, 'package');
+    if (!found && family === 'csharp' && hasComponents(project, path)) {
+      const components = nearestCopies(resolver, globalKey.name(family, folderNamespace(path), name), from);
+      found = choose(resolver, components, lookupKind, 'package');
+    }
   }
   if (lookupKind !== 'qualifier' || family === 'go') return found;
   // A Kotlin import's path leads through packages and classes, never through a property of the same name.
@@ -129,11 +179,15 @@ export function outerUsings({ project }: Resolver, unit: Unit): Entity[] {
 
 /** The namespaces that the C# project files above a file import. */
 export function projectUsings({ project }: Resolver, unit: Unit): string[] {
-  const read = (): string[] =>
-    [...project.catalog.manifests]
-      .flatMap(([path, { usings }]) => (usings && isWithin(unit.path, folderOf(path)) ? usings : []))
-      .sort();
-  return project.tracker.memoize(unit, '<usings>', read) ?? [];
+  return project.tracker.memoizeCall(findProjectUsings, project, unit.file, '', '')!;
+}
+
+function findProjectUsings({ catalog }: Project, { unit }: Entity): string[] {
+  const found: string[] = [];
+  catalog.manifests.forEach(({ usings }, path) => {
+    if (usings?.length && isWithin(unit.path, folderOf(path))) found.push(...usings);
+  });
+  return found.sort();
 }
 
 /** The declarations of a global name, nearest first. Two projects in one repository may both declare it. */
@@ -142,7 +196,7 @@ function nearestCopies(resolver: Resolver, key: string, from: Entity): Entity[] 
   // In Kotlin, a package often has one function name, such as `toDto`, for many receivers.
   const limit = from.unit.language.name === 'kotlin' ? 200 : 8;
   const ranked = files.length > 1 ? nearestFirst(files, from.unit.path).slice(0, limit) : files;
-  return ranked.flatMap((file) => resolver.project.globalsIn(file, key));
+  return resolver.project.globalsAmong(ranked, key);
 }
 
 function exported(resolver: Resolver, module: Entity, name: string, lookupKind: LookupKind): MaybeValue {
@@ -164,27 +218,27 @@ function exported(resolver: Resolver, module: Entity, name: string, lookupKind: 
 
 /** Looks up a name in a file or module from outside, as an import does. */
 export function inModule(resolver: Resolver, module: Entity, name: string, lookupKind: LookupKind): MaybeValue {
+  return resolver.project.tracker.memoizeCall(findInModule, resolver, module, name, lookupKind);
+}
+
+function findInModule(resolver: Resolver, module: Entity, name: string, lookupKind: LookupKind): MaybeValue {
   const { project } = resolver;
   const { family, language } = module.unit;
-  return project.tracker.memoize(module, `.${lookupKind} ${name}`, () => {
-    if (family === 'javascript') return exported(resolver, module, name, lookupKind);
-    if (sharesNamespaces(language)) {
-      const shared = inNamespace(resolver, namespaceOf(module), name, lookupKind, module);
-      return shared ?? choose(resolver, project.membersNamed(module, name), lookupKind, 'scope');
-    }
-    if (family === 'rust' && name === 'super') return locateRustModule(project, name, module);
-    const own = project.membersNamed(module, name);
-    // In `__init__.py`, `from . import x` means the submodule `x`. Following the import would lead back to itself.
-    const submodule =
-      family === 'python' && own?.every(isAlias) !== false
-        ? pythonSubmodule(project, module.unit, name, own)
-        : undefined;
-    return (
-      submodule ??
-      choose(resolver, own, lookupKind, 'import') ??
-      throughWildcards(resolver, wildcardsOf(resolver, module, 'import'), name, lookupKind)
-    );
-  });
+  if (family === 'javascript') return exported(resolver, module, name, lookupKind);
+  if (sharesNamespaces(language)) {
+    const shared = inNamespace(resolver, namespaceOf(module), name, lookupKind, module);
+    return shared ?? choose(resolver, project.membersNamed(module, name), lookupKind, 'scope');
+  }
+  if (family === 'rust' && name === 'super') return locateRustModule(project, name, module);
+  const own = project.membersNamed(module, name);
+  // In `__init__.py`, `from . import x` means the submodule `x`. Following the import would lead back to itself.
+  const submodule =
+    family === 'python' && own?.every(isAlias) !== false ? pythonSubmodule(project, module.unit, name, own) : undefined;
+  return (
+    submodule ??
+    choose(resolver, own, lookupKind, 'import') ??
+    throughWildcards(resolver, wildcardsOf(resolver, module, 'import'), name, lookupKind)
+  );
 }
 
 function inSharedNamespaces(
@@ -196,6 +250,7 @@ function inSharedNamespaces(
 ): MaybeValue {
   resolver.project.dependOn(holder);
   const { family } = holder.unit;
+  if (family === 'csharp' && namespaceTestOf(resolver.project, name) === nowhere) return undefined;
   const outer = holder.parent ? namespaceOf(holder.parent) : undefined;
   // Java, Go and PHP see only their own package; C# and C++ also the namespaces around it.
   const climbs = family !== 'java' && family !== 'go' && family !== 'php';
@@ -217,7 +272,7 @@ function inOpenScope(
   holder: Entity,
   name: string,
   lookupKind: LookupKind,
-  wildcards: boolean,
+  wildcards = true,
 ): MaybeValue {
   const { project } = resolver;
   const { family, language } = holder.unit;
@@ -227,11 +282,14 @@ function inOpenScope(
   const implied = found ? undefined : razorNamespace(project, holder.unit);
   if (implied) found = inSharedNamespaces(resolver, holder, name, lookupKind, implied);
   if (!found && wildcards)
-    found = throughWildcards(resolver, wildcardsOf(resolver, holder, 'import'), name, lookupKind);
+    found =
+      family === 'csharp'
+        ? throughUsings(resolver, holder, 'own', name, lookupKind)
+        : throughWildcards(resolver, wildcardsOf(resolver, holder, 'import'), name, lookupKind);
   if (found || holder.parent) return found ?? lookUp(resolver, name, holder.parent!, lookupKind, wildcards);
 
   if (family === 'csharp' && wildcards) {
-    found = throughWildcards(resolver, outerUsings(resolver, holder.unit), name, lookupKind);
+    found = throughUsings(resolver, holder, 'outer', name, lookupKind);
     for (const path of projectUsings(resolver, holder.unit))
       found ??= reachedBy(inNamespace(resolver, path, name, lookupKind, holder), 'import');
   } else if (fallsBackToRoot(family, lookupKind)) found = inNamespace(resolver, '', name, lookupKind, holder);
@@ -248,6 +306,16 @@ function inOpenScope(
   return found ?? (isOpen ? undefined : { is: 'external', name });
 }
 
+function withoutWildcards(resolver: Resolver, holder: Entity, name: string, lookupKind: LookupKind): MaybeValue {
+  return inOpenScope(resolver, holder, name, lookupKind, false);
+}
+
+/** A name in the body of a Python class, which sees the class's own members. */
+function inClassBody(resolver: Resolver, type: Entity, name: string, lookupKind: LookupKind, from: Entity): MaybeValue {
+  const own = resolver.project.membersNamed(type, name)?.filter((one) => one !== from && one.parent === type);
+  return choose(resolver, own, lookupKind, 'scope');
+}
+
 /** Looks up a name that is not a local. The source of a wildcard import is looked up without using wildcard imports. */
 export function lookUp(
   resolver: Resolver,
@@ -260,11 +328,8 @@ export function lookUp(
   let isInClassBody = language === 'python';
   for (let scope = from; ; scope = scope.parent!) {
     if (scope.kind === 'file' || scope.kind === 'module') {
-      const holder = scope;
-      const memoKey = `${wildcards ? '' : '!'}${lookupKind} ${name}`;
-      return resolver.project.tracker.memoize(holder, memoKey, () =>
-        inOpenScope(resolver, holder, name, lookupKind, wildcards),
-      );
+      const find = wildcards ? inOpenScope : withoutWildcards;
+      return resolver.project.tracker.memoizeCall(find, resolver, scope, name, lookupKind);
     }
     let found: MaybeValue;
     if (isClassLike(scope)) {
@@ -276,14 +341,7 @@ export function lookUp(
         // An extension sees all of its type's members, or only its own if the type is a library's.
         const type = scope.kind === 'extension' ? resolver.evaluate(['this'], scope, 'value') : undefined;
         found = resolver.member(type?.is === 'instance' ? type : instance(scope), name, lookupKind, from);
-      } else if (isInClassBody) {
-        found = choose(
-          resolver,
-          resolver.project.membersNamed(scope, name)?.filter((one) => one !== from && one.parent === scope),
-          lookupKind,
-          'scope',
-        );
-      }
+      } else if (isInClassBody) found = inClassBody(resolver, scope, name, lookupKind, from);
     } else {
       if (implicitThis && isOutOfLine(scope, scope.parent!) && !isClassLike(scope.parent!)) {
         found = resolver.member(resolver.evaluate(['this'], scope, 'value'), name, lookupKind, from);

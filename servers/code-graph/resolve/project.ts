@@ -2,11 +2,13 @@ import type { Database } from '../../../src/state/database.ts';
 import { baseName, byPath, isWithin } from '../discovery/paths.ts';
 import { type PackedReference, unpackReference } from '../facts/pack.ts';
 import type { Reference } from '../facts/facts.ts';
+import { globalKey } from '../facts/globals.ts';
 import { familyOf, LANGUAGES } from '../languages/registry.ts';
 import type { FileCatalog, FileEntry } from '../store/catalog.ts';
 import { SLOTS_PER_FILE } from '../store/schema.ts';
+import { GlobalIndex } from './global-index.ts';
 import { dependencyKey } from './keys.ts';
-import { DependencyTracker } from './tracker.ts';
+import { DependencyTracker, type Memos } from './tracker.ts';
 import { type Entity, Unit } from './unit.ts';
 
 /** A name with more definitions than this is too common to guess from. */
@@ -25,9 +27,9 @@ export interface Guess {
 
 /** The resolver's view of the repository. Every lookup records a dependency key in the tracker. */
 export class Project {
-  readonly tracker = new DependencyTracker();
+  tracker = new DependencyTracker();
+  readonly globalIndex: GlobalIndex;
   private readonly units = new Map<number, Unit>();
-  private readonly globalFiles = new Map<string, FileEntry[]>();
   private readonly guessed = new Map<string, Guess[]>();
   private loaded = 0;
   private readonly statements;
@@ -38,11 +40,10 @@ export class Project {
     /** The name of the root folder, which is a package name when the root is a Python package. */
     readonly rootName: string,
   ) {
+    this.globalIndex = new GlobalIndex(database, catalog);
     this.statements = {
       declarations: database.prepare('SELECT declarations AS text FROM facts WHERE file_id = ?'),
       uses: database.prepare('SELECT uses AS text FROM facts WHERE file_id = ?'),
-      globals: database.prepare(`SELECT json_group_array(id / ${SLOTS_PER_FILE}) AS text FROM globals WHERE key = ?`),
-      anyGlobal: database.prepare('SELECT 1 FROM globals WHERE key = ? LIMIT 1'),
       guesses: database.prepare(
         `SELECT id, kind, test FROM nodes INDEXED BY nodes_by_name
          WHERE name = ? AND kind IN ('function', 'method', 'class') AND instr(?, ' ' || language || ' ') LIMIT ?`,
@@ -71,7 +72,8 @@ export class Project {
 
   /** Records a dependency on an entity. Call it before reading an entity that did not come from a lookup by name. */
   dependOn(entity: Entity): void {
-    this.tracker.depend(entity.unit.id, dependencyKey.name(entity.unit, entity.label));
+    if (entity.key < 0) entity.key = dependencyKey.name(entity.unit, entity.label);
+    this.tracker.depend(entity.unit.id, entity.key);
   }
 
   membersNamed(holder: Entity, name: string): Entity[] | undefined {
@@ -119,7 +121,7 @@ export class Project {
     return (
       this.tracker.memoize(this, key, () => {
         this.tracker.depend(0, dependencyKey.global(key));
-        return this.statements.anyGlobal.get(key) !== undefined;
+        return this.globalIndex.has(key);
       }) ?? false
     );
   }
@@ -127,13 +129,12 @@ export class Project {
   /** The files that declare a global key, sorted by path. */
   filesWithGlobal(key: string): FileEntry[] {
     this.tracker.depend(0, dependencyKey.global(key));
-    let files = this.globalFiles.get(key);
-    if (!files) {
-      const { text } = this.statements.globals.get(key) as { text: string };
-      files = (JSON.parse(text) as number[]).map((id) => this.catalog.byId.get(id)!).sort(byPath);
-      this.globalFiles.set(key, files);
-    }
-    return files;
+    return this.globalIndex.filesWith(key);
+  }
+
+  /** The files that add a method of this name to any type, in C# or Swift. */
+  filesWithExtension(family: string, name: string): FileEntry[] {
+    return this.tracker.memoizeCall(findExtensions, this, this.tracker.shared, name, family)!;
   }
 
   globalsIn(file: FileEntry, key: string): Entity[] {
@@ -144,7 +145,13 @@ export class Project {
   }
 
   globals(key: string): Entity[] {
-    return this.filesWithGlobal(key).flatMap((file) => this.globalsIn(file, key));
+    return this.globalsAmong(this.filesWithGlobal(key), key);
+  }
+
+  globalsAmong(files: FileEntry[], key: string): Entity[] {
+    const entities: Entity[] = [];
+    for (const file of files) for (const entity of this.globalsIn(file, key)) entities.push(entity);
+    return entities;
   }
 
   /** Up to `limit` functions, methods and classes with this name. */
@@ -174,7 +181,7 @@ export class Project {
 
   clearCaches(): void {
     this.tracker.forget();
-    this.globalFiles.clear();
+    this.globalIndex.clear();
     this.guessed.clear();
   }
 
@@ -190,10 +197,16 @@ export class Project {
   }
 
   private release(): void {
+    // The old one's results go with the units that they are kept on.
+    this.tracker = new DependencyTracker();
     this.clearCaches();
     this.units.clear();
     this.loaded = 0;
   }
+}
+
+function findExtensions(project: Project, _: Memos, name: string, family: string): FileEntry[] {
+  return project.filesWithGlobal(globalKey.extension(family, name));
 }
 
 const languageLists = new Map<string, string>();

@@ -1,23 +1,34 @@
+import { ReadLog } from './read-log.ts';
+
 const MAX_STEPS = 50_000;
 const MAX_DEPTH = 100;
 
 interface Entry {
+  compute: unknown;
+  variant: string;
   value: unknown;
-  running: boolean;
+  /** While it is being computed, the depth at which it is. Then 0. */
+  depth: number;
   /** The steps that computing the value takes with nothing memoized. */
   steps: number;
   height: number;
-  /** Its dependencies, as a flat list of pairs: a file id (0 for none) and a dependency key. */
-  keys: number[];
-  parts: Entry[];
-  collected: number;
+  /** The place of its dependencies in the log, or -1 if there is no result to use again. */
+  record: number;
+  /** Another result for the same owner and name. */
+  next: Entry | undefined;
+}
+
+/** What results are memoized on. Only the tracker uses these fields. */
+export interface Memos {
+  memo: Entry | undefined;
+  memosByName: Map<string, Entry> | undefined;
 }
 
 /** Thrown when one reference exceeds the step or depth limit. The reference then stays unresolved. */
 const EXHAUSTED = new Error('resolution is too deep');
 
-function newEntry(): Entry {
-  return { value: undefined, running: true, steps: 0, height: 0, keys: [], parts: [], collected: 0 };
+function callAlone<T>(compute: () => T): T {
+  return compute();
 }
 
 /**
@@ -27,16 +38,20 @@ function newEntry(): Entry {
  * memoized. A cache hit is therefore charged its full cost in steps, and a result that met a cycle is not kept.
  */
 export class DependencyTracker {
-  private readonly entries = new Map<object, Map<string, Entry>>();
-  private current = newEntry();
+  /** The owner of results that belong to no declaration. */
+  readonly shared: Memos = { memo: undefined, memosByName: undefined };
+  private readonly log = new ReadLog();
+  private readonly memosOf = new Map<object, Memos>();
+  private owners: Memos[] = [];
+  /** How deep the results go that the running one has used. */
+  private height = 0;
   private steps = 0;
   private depth = 0;
   private cycles = 0;
-  private collections = 0;
   private fault: string | undefined;
 
   depend(fileId: number, key: number): void {
-    this.current.keys.push(fileId, key);
+    this.log.add(fileId, key);
   }
 
   step(count = 1): void {
@@ -60,37 +75,63 @@ export class DependencyTracker {
 
   /** Computes a result once for each owner and key. Undefined on a cycle, when that result is still being computed. */
   memoize<T>(owner: object, key: string, compute: () => T): T | undefined {
-    let results = this.entries.get(owner);
-    if (!results) this.entries.set(owner, (results = new Map<string, Entry>()));
-    const outer = this.current;
-    let entry = results.get(key);
-    if (entry?.running) {
-      if (entry !== outer) this.cycles++;
+    let memos = this.memosOf.get(owner);
+    if (!memos) this.memosOf.set(owner, (memos = { memo: undefined, memosByName: undefined }));
+    return this.memoizeCall(callAlone, compute, memos, key, '');
+  }
+
+  /**
+   * Like `memoize`, for the most frequent results: it needs no closure and no joined key. It calls `compute` once for
+   * each owner, name and variant. `compute` is part of the key, so it must be the same function each time.
+   */
+  memoizeCall<T, Context, Owner extends Memos, Variant extends string>(
+    compute: (context: Context, owner: Owner, name: string, variant: Variant) => T,
+    context: Context,
+    owner: Owner,
+    name: string,
+    variant: Variant,
+  ): T | undefined {
+    const entry = this.entryFor(compute, owner, name, variant);
+    if (entry.depth > 0) {
+      if (entry.depth !== this.depth) this.cycles++;
       return undefined;
     }
-    if (entry) {
-      outer.parts.push(entry);
+    if (entry.record >= 0) {
+      this.log.include(entry.record);
       this.step(entry.steps);
     } else {
-      results.set(key, (entry = newEntry()));
-      outer.parts.push(entry);
-      const { steps, cycles } = this;
-      this.current = entry;
+      const { steps, cycles, height, log } = this;
+      const start = log.end;
+      entry.depth = ++this.depth;
+      this.height = 0;
       try {
-        if (++this.depth > MAX_DEPTH) throw EXHAUSTED;
+        if (this.depth > MAX_DEPTH) throw EXHAUSTED;
         this.step();
-        entry.value = compute();
+        entry.value = compute(context, owner, name, variant);
         entry.steps = this.steps - steps;
-        entry.running = false;
+        entry.height = this.height;
       } finally {
+        entry.depth = 0;
         this.depth--;
-        this.current = outer;
-        if (entry.running || this.cycles !== cycles) results.delete(key);
+        this.height = height;
       }
+      // What a result that is not kept has read stays in the log, as its caller's.
+      if (this.cycles === cycles) log.include((entry.record = log.cut(start)));
     }
     if (this.depth + entry.height + 1 > MAX_DEPTH) throw EXHAUSTED;
-    outer.height = Math.max(outer.height, entry.height + 1);
+    if (entry.height >= this.height) this.height = entry.height + 1;
     return entry.value as T;
+  }
+
+  private entryFor(compute: unknown, owner: Memos, name: string, variant: string): Entry {
+    const first = name === '' ? owner.memo : owner.memosByName?.get(name);
+    for (let entry = first; entry !== undefined; entry = entry.next)
+      if (entry.compute === compute && entry.variant === variant) return entry;
+    const entry = { compute, variant, value: undefined, depth: 0, steps: 0, height: 0, record: -1, next: first };
+    if (!owner.memo && !owner.memosByName) this.owners.push(owner);
+    if (name === '') owner.memo = entry;
+    else (owner.memosByName ??= new Map()).set(name, entry);
+    return entry;
   }
 
   /**
@@ -111,19 +152,8 @@ export class DependencyTracker {
   }
 
   /** The keys read since the last call, except those that belong to the file itself. */
-  collect(fileId: number): Set<number> {
-    const keys = new Set<number>();
-    const stamp = ++this.collections;
-    const pending = [this.current];
-    for (let entry = pending.pop(); entry; entry = pending.pop()) {
-      for (let at = 0; at < entry.keys.length; at += 2) if (entry.keys[at] !== fileId) keys.add(entry.keys[at + 1]!);
-      for (const part of entry.parts) {
-        if (part.collected !== stamp) pending.push(part);
-        part.collected = stamp;
-      }
-    }
-    this.current = newEntry();
-    return keys;
+  collect(fileId: number): number[] {
+    return this.log.collect(fileId);
   }
 
   /** The first unforeseen error since the last call. */
@@ -134,6 +164,9 @@ export class DependencyTracker {
   }
 
   forget(): void {
-    this.entries.clear();
+    for (const owner of this.owners) owner.memo = owner.memosByName = undefined;
+    this.owners = [];
+    this.memosOf.clear();
+    this.log.clear();
   }
 }

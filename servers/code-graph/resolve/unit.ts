@@ -6,15 +6,18 @@ import { type PackedDeclarations, unpackReference } from '../facts/pack.ts';
 import type { Language } from '../languages/language.ts';
 import { familyOf } from '../languages/registry.ts';
 import { SLOTS_PER_FILE } from '../store/schema.ts';
+import type { Memos } from './tracker.ts';
 
 /** A declaration, linked to its parent and its members. */
-export interface Entity extends Declaration {
+export interface Entity extends Declaration, Memos {
   unit: Unit;
   parent: Entity | undefined;
   /** The id of its node, or 0. */
   node: number;
   /** The name in its dependency key: its own, or that of its nearest named ancestor. */
   label: string;
+  /** That key, or -1 until it is first needed. */
+  key: number;
   members: Map<string, Entity[]> | undefined;
   parameters: Entity[] | undefined;
   typeParameters: Entity[] | undefined;
@@ -56,10 +59,13 @@ export class Unit {
         parent,
         node: row[6] < 0 ? 0 : id * SLOTS_PER_FILE + row[6],
         label: row[1] || (parent?.label ?? ''),
+        key: -1,
         members: undefined,
         parameters: undefined,
         typeParameters: undefined,
         bases: undefined,
+        memo: undefined,
+        memosByName: undefined,
       });
     }
     for (const entity of this.entities) this.link(entity);

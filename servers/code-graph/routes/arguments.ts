@@ -26,7 +26,8 @@ export function option(values: readonly Expression[] | undefined, from: Entity, 
   for (const value of values ?? []) {
     if (isCompound(value) && value[0] === 'keyword' && names.includes(value[2])) return value[1];
     const members = typeof value === 'number' ? from.unit.entities[value]!.members : undefined;
-    const [property] = names.flatMap((name) => members?.get(name) ?? []);
+    if (!members) continue;
+    const [property] = names.flatMap((name) => members.get(name) ?? []);
     if (property) return property.kind === 'method' ? from.unit.entities.indexOf(property) : property.value;
   }
   return null;

@@ -31,14 +31,14 @@ export function findRouting(resolver: Resolver, unit: Unit, uses: Reference[]): 
   for (const use of uses) if (use.kind === 'decorator') append(decorators, unit.entities[use.scope]!, use);
   const decoratorsOf = (entity: Entity): Reference[] => decorators.get(entity) ?? [];
 
-  for (const use of uses) {
-    if (!find || !(use.arguments || use.kind === 'decorator')) continue;
+  for (const use of find ? uses : []) {
+    if (!use.arguments && use.kind !== 'decorator') continue;
     const name = lastName(use.target) ?? '';
     const reference = { ...use, arguments: use.arguments ?? [] };
     const call = { resolver, reference, name, from: unit.entities[use.scope]!, decoratorsOf, routing };
     // In JavaScript, any function may be passed a router or a path.
     if (keepsArguments(name) || (unit.family === 'javascript' && use.arguments))
-      resolver.project.tracker.attempt(() => find(call));
+      resolver.project.tracker.attempt(() => find!(call));
   }
   if (find || unit.family === 'go') noteUnread(unit, routing);
   findFrameworkRoutes({ resolver, unit, uses, decoratorsOf, routing });

@@ -8,7 +8,7 @@ import { IN_GRAPH } from './schema.ts';
 export const EXTRACTOR = `${VERSION}/${FACTS_VERSION}`;
 
 /** Raise this when the same facts give other edges or routes. Stored graphs are then rebuilt, but exports stay valid. */
-const RESOLVER_VERSION = 2;
+const RESOLVER_VERSION = 3;
 export const INDEXER = `${EXTRACTOR}/${RESOLVER_VERSION}`;
 
 export interface Meta {

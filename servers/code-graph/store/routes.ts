@@ -6,8 +6,8 @@ import { EdgeSet } from '../resolve/edge-set.ts';
 import { append } from '../resolve/unit.ts';
 import { type MountedRoute, mountRoutes } from '../routes/mounts.ts';
 import type { Routing } from '../routes/types.ts';
-import { type EdgeType, type Resolution, SLOTS_PER_FILE } from './schema.ts';
-import { lineColumns, originOf } from './writer.ts';
+import { type EdgeType, SLOTS_PER_FILE } from './schema.ts';
+import { type EdgeRow, edgeRow, originOf } from './writer.ts';
 
 interface Row {
   id: number;
@@ -25,16 +25,6 @@ interface RoutedFile extends Row {
   routes: MountedRoute[];
   requests: Request[];
 }
-
-type EdgeRow = [
-  source: number,
-  type: EdgeType,
-  target: number,
-  origin: number,
-  resolution: Resolution,
-  line: number,
-  moreLines: string | null,
-];
 
 function edgesTo({ handlers, guards, line }: MountedRoute, id: number, fileId: number): EdgeRow[] {
   const from = (source: number, type: EdgeType): EdgeRow => {
@@ -81,8 +71,7 @@ function requestEdges(files: RoutedFile[]): Map<number, EdgeRow[]> {
     if (isSure && isTest && !route.isTest) edges.add(source, 'TESTS', route.id, 'url', line);
   }
   const byRoute = new Map<number, EdgeRow[]>();
-  for (const { source, type, target, resolution, lines } of edges.all)
-    append(byRoute, target, [source, type, target, 0, resolution, ...lineColumns(lines)]);
+  for (const edge of edges.all) append(byRoute, edge.target, edgeRow(edge, 0));
   return byRoute;
 }
 

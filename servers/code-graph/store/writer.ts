@@ -3,18 +3,30 @@ import type { FoundFile } from '../discovery/tree.ts';
 import type { ParsedFile } from '../engine/parse-file.ts';
 import { FIRST_ROUTE_SLOT } from '../facts/pack.ts';
 import type { NodeRow } from '../facts/rows.ts';
+import type { Edge } from '../resolve/edge-set.ts';
 import type { ResolvedFile } from '../resolve/link.ts';
 import { Batch } from './batch.ts';
-import { createIndexes, EDGE_INDEXES, NODE_INDEXES, SLOTS_PER_FILE } from './schema.ts';
+import { createIndexes, EDGE_INDEXES, type EdgeType, NODE_INDEXES, type Resolution, SLOTS_PER_FILE } from './schema.ts';
 
 const MAX_LINES_LISTED = 200;
 const KEYS_PER_SEARCH = 200;
+
+export type EdgeRow = [
+  source: number,
+  type: EdgeType,
+  target: number,
+  origin: number,
+  resolution: Resolution,
+  line: number,
+  moreLines: string | null,
+];
 
 /** Writes the rows of files. It is used inside one transaction. */
 export class Writer {
   private readonly nodes: Batch;
   private readonly edges: Batch;
   private readonly globals: Batch;
+  private readonly packages: Batch;
   private readonly statements = new Map<string, ReturnType<Database['prepare']>>();
   hasChangedRouting = false;
 
@@ -22,6 +34,7 @@ export class Writer {
     this.nodes = new Batch(database, 'nodes', 12);
     this.edges = new Batch(database, 'edges', 7);
     this.globals = new Batch(database, 'globals', 2);
+    this.packages = new Batch(database, 'packages', 2);
   }
 
   clear(): void {
@@ -57,10 +70,21 @@ export class Writer {
     if (declarations !== undefined) this.run('INSERT INTO facts VALUES (?,?,?)', id, declarations, rows?.uses ?? '');
     if (!rows) return;
     const first = id * SLOTS_PER_FILE;
-    for (const [slot, kind, name, qualified, line, end, parent, exported, test, signature] of JSON.parse(
-      rows.nodes,
-    ) as NodeRow[]) {
-      this.nodes.add(
+    for (const row of JSON.parse(rows.nodes) as NodeRow[]) {
+      const {
+        0: slot,
+        1: kind,
+        2: name,
+        3: qualified,
+        4: line,
+        5: end,
+        6: parent,
+        7: exported,
+        8: test,
+        9: signature,
+      } = row;
+      const parentId = parent < 0 ? null : first + parent;
+      this.nodes.add([
         first + slot,
         kind,
         name,
@@ -69,13 +93,13 @@ export class Writer {
         line,
         end,
         language,
-        parent < 0 ? null : first + parent,
+        parentId,
         exported,
         test,
         signature,
-      );
+      ]);
     }
-    rows.globals.forEach((key, at) => this.globals.add(first + at, key));
+    rows.globals.forEach((key, at) => this.globals.add([first + at, key]));
   }
 
   /** Removes a file's rows. Edges into it from other files stay until those files are resolved again. */
@@ -101,11 +125,10 @@ export class Writer {
   }
 
   addLinks(id: number, { edges, packages, routing, requests, dependencies, fault }: ResolvedFile): void {
-    for (const { source, type, target, resolution, lines } of edges.sort((a, b) => a.source - b.source)) {
-      this.edges.add(source, type, target, originOf(source, id), resolution, ...lineColumns(lines));
-    }
-    for (const name of packages) this.run('INSERT INTO packages VALUES (?,?)', id, name);
-    this.run('INSERT INTO dependencies (rowid, keys) VALUES (?,?)', id, [...dependencies].join(' '));
+    for (const edge of edges.sort((a, b) => a.source - b.source))
+      this.edges.add(edgeRow(edge, originOf(edge.source, id)));
+    for (const name of packages) this.packages.add([id, name]);
+    this.run('INSERT INTO dependencies (rowid, keys) VALUES (?,?)', id, dependencies.join(' '));
     if (fault) this.run("UPDATE files SET problem = 'unlinked', detail = ? WHERE id = ?", fault, id);
     if (!routing && requests.length === 0) return;
     this.hasChangedRouting = true;
@@ -120,6 +143,7 @@ export class Writer {
 
   finishLinks(): void {
     this.edges.flush();
+    this.packages.flush();
     this.database.exec(createIndexes(EDGE_INDEXES));
   }
 
@@ -142,11 +166,10 @@ export class Writer {
   }
 }
 
-/** An edge's `line` and `more_lines`. */
-export function lineColumns(lines: number[]): [number, string | null] {
-  if (lines.length === 1) return [lines[0]!, null];
-  const [line, ...more] = [...new Set(lines)].sort((a, b) => a - b).slice(0, MAX_LINES_LISTED);
-  return [line!, more.length > 0 ? more.join() : null];
+export function edgeRow({ source, type, target, resolution, line, otherLines }: Edge, origin: number): EdgeRow {
+  if (!otherLines) return [source, type, target, origin, resolution, line, null];
+  const lines = [...new Set(otherLines).add(line)].sort((a, b) => a - b);
+  return [source, type, target, origin, resolution, lines[0]!, lines.slice(1, MAX_LINES_LISTED).join()];
 }
 
 export function originOf(source: number, fileId: number): number {

@@ -39,6 +39,7 @@ export function csharpMember(
   const isLibrary = !found || found.is === 'external' || found.is === 'operation';
   if (!isLibrary || lookupKind !== 'callee' || qualifier?.is === 'namespace') return found;
   const all = libraryExtensions(resolver, name, from);
+  if (all.length === 0) return found;
   const visible = all.filter((method) => isInScope(resolver, method, from));
   const added = extensionOn(resolver, resolver.dereference(qualifier), visible.length > 0 ? visible : all, from);
   return (visible.length > 0 ? added : reachedBy(added, 'ambiguous')) ?? found;

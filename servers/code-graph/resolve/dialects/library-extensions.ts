@@ -33,9 +33,9 @@ function libraryTypesOf(resolver: Resolver, value: MaybeValue): string[] {
 /** The repository's extension members of this name whose type is a library's or generic, nearest first. */
 export function libraryExtensions(resolver: Resolver, name: string, from: Entity): Entity[] {
   const { project } = resolver;
-  const key = globalKey.extension(from.unit.family, name);
-  const files = project.filesWithGlobal(key);
+  const files = project.filesWithExtension(from.unit.family, name);
   if (files.length === 0) return [];
+  const key = globalKey.extension(from.unit.family, name);
   return nearestFirst(files, from.unit.path)
     .slice(0, MAX_CANDIDATES)
     .flatMap((file) => project.globalsIn(file, key))

@@ -46,6 +46,7 @@ export function hasComponents(project: Project, namespace: string): boolean {
 
 /** The other half of a component: the class in `Name.razor` for that in `Name.razor.cs`, and the reverse. */
 export function otherHalfOf(project: Project, { unit, name }: Entity): Entity[] {
+  if (!unit.path.includes('.razor')) return [];
   const [, stem, behind] = /^(.*\.razor)(\.cs)?$/.exec(unit.path) ?? [];
   const other = stem === undefined ? undefined : unitAt(project, behind ? stem : `${stem}.cs`);
   if (!other) return [];

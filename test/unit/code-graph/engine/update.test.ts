@@ -106,6 +106,23 @@ test('an edit redoes its file and only the files that it affects', async () => {
   expect(edges(repository, 'CALLS')).toEqual(['b > a.ts:a', 'c > a.ts:later']);
 });
 
+test.each([
+  ['a class', 'namespace # { class Mail { public static void Send() {} } }', 'Mail.Send()'],
+  ['a namespace', 'namespace #.Inner { class Mail { public static void Send() {} } }', 'Inner.Mail.Send()'],
+])('%s that moves into a C# namespace is found by the files that looked for it there', async (_, text, call) => {
+  const repository = await indexed(
+    { 'Mail.cs': text.replace('#', 'Old'), 'Job.cs': `namespace App { class Job { void Run() { ${call}; } } }` },
+    watching,
+  );
+  expect(edges(repository, 'CALLS')).toEqual([]);
+  // The namespace's own keys stay as they are, so only those of the name tell of the move.
+  write(repository.root, { 'Mail.cs': `${text.replace('#', 'Old')} namespace App {}` });
+  await repository.refresh();
+  write(repository.root, { 'Mail.cs': `${text.replace('#', 'App')} namespace Old {}` });
+  await repository.refresh();
+  expect(edges(repository, 'CALLS')).toHaveLength(1);
+});
+
 test('a restart parses nothing, even when every file was saved again', async () => {
   const home = newFolder();
   const { root } = await indexed(SMALL, newEngine({ home }));
