@@ -108,7 +108,7 @@ export const GRAMMAR_SOURCES: Readonly<Record<string, GrammarSource>> = {
   racket: mit('6cdh/tree-sitter-racket', '2022 6cdh'),
   requirements: mit('tree-sitter-grammars/tree-sitter-requirements', '2022 ObserverOfTime'),
   rescript: mit('rescript-lang/tree-sitter-rescript', '2021 Victor Nakoryakov'),
-  ruby: mit('tree-sitter/tree-sitter-ruby', '2016 Rob Rix'),
+  ruby: mit('ruby/prism', '2022-present, Shopify Inc.', '@ruby/prism/src/prism.wasm'),
   rust: mit('tree-sitter/tree-sitter-rust', '2017 Maxim Sokolov'),
   scala: mit('tree-sitter/tree-sitter-scala', '2018 Max Brunsfeld and GitHub'),
   scheme: mit('6cdh/tree-sitter-scheme', '2022 6cdh'),

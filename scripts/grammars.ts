@@ -3,7 +3,7 @@ import { promisify } from 'node:util';
 import { brotliCompress, constants } from 'node:zlib';
 import { FORMATS } from '../servers/code-graph/formats/registry.ts';
 import type { Language } from '../servers/code-graph/languages/language.ts';
-import { LANGUAGES, usesTreeSitter } from '../servers/code-graph/languages/registry.ts';
+import { LANGUAGES } from '../servers/code-graph/languages/registry.ts';
 import { CHECKSUMS_FILE, readVerified } from './grammar-checksums.ts';
 import { grammarFile, sourceOf } from './grammar-sources.ts';
 import { packagesOf } from './packages.ts';
@@ -64,11 +64,13 @@ function queriesOf(name: string): string {
 export async function writeGrammars(folder: string): Promise<void> {
   mkdirSync(folder, { recursive: true });
   mkdirSync(CACHE, { recursive: true });
-  const languages: Language[] = [...LANGUAGES.filter(usesTreeSitter), ...FORMATS];
+  // Prism is a WebAssembly file too, and ships as the grammar of Ruby.
+  const languages: Language[] = [...LANGUAGES, ...FORMATS].filter(({ parser }: Language) => parser !== 'oxc');
   const names = [...new Set(languages.map(({ name, grammar = name }) => grammar))].sort();
   const checksums = readFileSync(CHECKSUMS_FILE, 'utf8');
   const grammars = names.map((name) => ({ name, ...readVerified(grammarFile(name), checksums) }));
-  for (const { name } of languages.filter(({ walk }) => !walk)) writeFileSync(`${folder}/${name}.scm`, queriesOf(name));
+  for (const { name } of languages.filter(({ walk, parser }) => !walk && !parser))
+    writeFileSync(`${folder}/${name}.scm`, queriesOf(name));
   writeFileSync(`${folder}/LICENSES.txt`, notices(grammars));
   await Promise.all(
     grammars.map(async (grammar) => copyFileSync(await compressed(grammar), `${folder}/${grammar.name}.wasm.br`)),

@@ -7,7 +7,7 @@ import type { PackedFacts } from '../facts/pack.ts';
 import { type FileRows, rowsOf } from '../facts/rows.ts';
 import { validFacts } from '../facts/validate.ts';
 import type { Language } from '../languages/language.ts';
-import { languageNamed, languageOf, usesTreeSitter } from '../languages/registry.ts';
+import { languageNamed, languageOf } from '../languages/registry.ts';
 import { languageOfShebang } from '../languages/shebang.ts';
 
 export interface ParseJob {
@@ -27,15 +27,19 @@ export interface ParsedFile extends Partial<Problem> {
   wasImported?: boolean;
 }
 
-async function extract(language: Language, path: string, text: string): Promise<Facts> {
+const OWN_PARSERS = {
+  oxc: async () => (await import('../javascript/extract.ts')).extractJavaScript,
+  prism: async () => (await import('../languages/ruby/extract.ts')).extractRuby,
+};
+
+/** A file's facts as its parser gives them. */
+export async function extract(language: Language, path: string, text: string): Promise<Facts> {
+  if (language.parser) return (await OWN_PARSERS[language.parser]())(language, path, text);
   const code = language.template?.path.test(path) ? language.template.program(text, path) : text;
-  // Several grammars report an error when the last line has no newline.
   const light = language.crossFile?.preprocess?.(code) ?? code;
+  // Several grammars report an error when the last line has no newline.
   const terminated = light.endsWith('\n') ? light : `${light}\n`;
-  const facts = usesTreeSitter(language)
-    ? await (await import('../syntax/extract.ts')).extractWithTreeSitter(language, path, terminated, text)
-    : (await import('../javascript/extract.ts')).extractJavaScript(language, path, text);
-  return finishFacts(facts, language, path);
+  return (await import('../syntax/extract.ts')).extractWithTreeSitter(language, path, terminated, text);
 }
 
 export async function parseFile({ root, path, exported }: ParseJob): Promise<ParsedFile> {
@@ -54,7 +58,7 @@ export async function parseFile({ root, path, exported }: ParseJob): Promise<Par
     const minified = minifiedProblem(path, text, file.lines);
     if (minified) return { ...file, ...minified };
     const imported = exported?.hash === hash ? validFacts(exported, text) : undefined;
-    const facts = imported ?? (await extract(language, path, text));
+    const facts = imported ?? finishFacts(await extract(language, path, text), language, path);
     facts.declarations[0]!.endLine = file.lines;
     const syntax: Partial<Problem> = facts.syntaxErrorLine
       ? { problem: 'syntax', detail: `line ${facts.syntaxErrorLine}` }

@@ -1,5 +1,4 @@
 import type { Language } from '../languages/language.ts';
-import { usesTreeSitter } from '../languages/registry.ts';
 import { bindLocals } from './bind.ts';
 import {
   type Declaration,
@@ -123,12 +122,12 @@ export function finishFacts(facts: Facts, language: Language, path: string): Fac
   if (isTestPath(path)) declarations[0]!.flags |= Flag.test;
   for (const reference of facts.references)
     if (reference.kind === 'type') reference.target = namedType(reference.target);
-  if (usesTreeSitter(language)) dropTypeParts(facts.references);
+  if (!language.parser) dropTypeParts(facts.references);
   markTests(facts);
   nameInlineHandlers(facts);
   hideRepeats(declarations, language);
   bindLocals(facts, language);
-  if (language.name === 'python' || !usesTreeSitter(language)) declareWrappedCalls(facts);
+  if (language.name === 'python' || language.parser === 'oxc') declareWrappedCalls(facts);
   prune(facts, (declaration) => isNode(declaration, declarations));
   return facts;
 }

@@ -4,7 +4,7 @@ import { isNode } from './finish.ts';
 import { hashText } from './hash.ts';
 
 /** Raise this when extraction gives different results for a file. Stored graphs and exports are then parsed again. */
-export const FACTS_VERSION = 8;
+export const FACTS_VERSION = 9;
 
 /** The slots from here up belong to routes. */
 export const FIRST_ROUTE_SLOT = SLOTS_PER_FILE - 2 ** 16;

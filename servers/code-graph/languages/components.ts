@@ -15,6 +15,7 @@ function language(name: string, extension: (source: string) => string, scripts: 
     name,
     extensions: [`.${name}`],
     family: 'javascript',
+    parser: 'oxc',
     component: {
       extension,
       program: (source) => programOf(source, [...scripts(source), ...template(source)]),

@@ -1,7 +1,7 @@
 import type { Node } from 'web-tree-sitter';
 import type { Declaration, Expression, Facts } from '../facts/facts.ts';
 
-/** Describes a language. It also needs a grammar, and `languages/<name>/queries.scm` unless it has `walk`. */
+/** Describes a language. Without `parser` it needs a grammar, and `<name>/queries.scm` unless it has `walk`. */
 export interface Language {
   /** Lower case. Also the name of its folder. */
   name: string;
@@ -21,6 +21,8 @@ export interface Language {
   hasClauses?: boolean;
   /** Turns the `@source` of the `@import` node into a relative path, or the end of a path. */
   importPath?(source: string, node: Node): string;
+  /** The language's own parser, which reads it in place of tree-sitter. `engine/parse-file.ts` loads it on first need. */
+  parser?: 'oxc' | 'prism';
   /** The name of the tree-sitter grammar, if it differs from `name`. */
   grammar?: string;
   /** The grammar's lexer is too large for V8 to optimize. Only a language with `crossFile` need say so. */
@@ -37,7 +39,7 @@ export interface Language {
   dialect?(source: string): string | undefined;
   /**
    * Reads the syntax tree in place of `queries.scm`. For a language whose meaning depends on what came before, such as
-   * Ruby, where only the variables in scope tell a call from a read.
+   * Swift, where `guard let` gives a name a new value from there on.
    */
   walk?: (root: Node) => Facts;
   /** Makes final corrections that a tree-sitter query cannot express. */

@@ -30,8 +30,3 @@ export function languageOf(path: string): Language | undefined {
 export function familyOf(language: Language): string {
   return language.family ?? language.name;
 }
-
-/** JavaScript and TypeScript are read by oxc and have neither grammar nor queries. */
-export function usesTreeSitter(language: Language): boolean {
-  return language.crossFile?.modules !== 'node';
-}

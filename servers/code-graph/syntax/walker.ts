@@ -8,9 +8,12 @@ import {
   type Reference,
 } from '../facts/facts.ts';
 
+/** A node of any parser. */
+type Place = Pick<Node, 'startPosition' | 'endPosition'>;
+
 const MAX_OPTIONS = 8;
 
-export function lastLine(node: Node): number {
+export function lastLine(node: Place): number {
   const { row, column } = node.endPosition;
   return column === 0 && row > node.startPosition.row ? row : row + 1;
 }
@@ -37,22 +40,22 @@ export class FactsBuilder implements Facts {
   readonly declarations: Declaration[];
   readonly references: Reference[] = [];
 
-  constructor(root: Node) {
+  constructor(root: Place) {
     this.declarations = [declare('file', '', -1, 1, lastLine(root))];
   }
 
   /** Returns the index of the new declaration. */
-  declare(kind: DeclarationKind, name: string, scope: number, node: Node, details?: Partial<Declaration>): number {
+  declare(kind: DeclarationKind, name: string, scope: number, node: Place, details?: Partial<Declaration>): number {
     const declaration = declare(kind, name, scope, node.startPosition.row + 1, lastLine(node));
     return this.declarations.push(Object.assign(declaration, details)) - 1;
   }
 
   /** Keeps a value for later use. The variable has no name, because its uses are bound during the walk. */
-  hold(value: Expression, scope: number, node: Node): Expression {
+  hold(value: Expression, scope: number, node: Place): Expression {
     return value === null ? null : this.declare('variable', '', scope, node, { value });
   }
 
-  refer(kind: Reference['kind'], scope: number, node: Node, target: Expression, values?: Expression[]): void {
+  refer(kind: Reference['kind'], scope: number, node: Place, target: Expression, values?: Expression[]): void {
     const line = node.startPosition.row + 1;
     this.references.push({ kind, scope, line, target, argumentCount: values?.length ?? -1, arguments: values });
   }

@@ -10,6 +10,8 @@ test.each([
   ['chain.ts', `a${'.b()\n'.repeat(20_000)}`],
   ['functions.js', `${'function f() {\n'.repeat(5000)}${'}\n'.repeat(5000)}`],
   ['nested.py', `x = ${'f(\n'.repeat(5000)}${')\n'.repeat(5000)}`],
+  ['nested.rb', `${'a do\n'.repeat(5000)}${'end\n'.repeat(5000)}`],
+  ['chain.rb', `a${'.b\n'.repeat(20_000)}`],
   ['classes.java', `${'class A extends B {\n'.repeat(3000)}void f() { g(); }${'}\n'.repeat(3000)}`],
 ])('extreme nesting in %s does not end the process', async (name, text) => {
   expect(edges(await indexed({ ...GOOD, [name]: text }), 'CALLS')).toContain('g > f');

@@ -1,10 +1,10 @@
-import type { Node } from 'web-tree-sitter';
 import { type Expression, lastName } from '../../facts/facts.ts';
 import { keepsArguments } from '../../facts/route-calls.ts';
-import { parts } from '../../syntax/expressions.ts';
 import { localNamed } from '../../syntax/walker.ts';
-import { type Call, type Context, literalOf, SELF, visitBlock } from './context.ts';
+import { type Call, type Context, SELF, visitBlock } from './context.ts';
 import { constantNamed, expandMacro } from './macros.ts';
+import type { Node } from './prism/node.ts';
+import { argumentsOf, blockOf, isOperator, literalOf } from './syntax.ts';
 
 /** Methods that pass their receiver itself to the block. */
 const YIELDS_SELF = new Set(['tap', 'then', 'yield_self']);
@@ -20,10 +20,11 @@ function yielded(name: string, receiver: Expression): Expression {
   return YIELDS_SELF.has(name) ? receiver : ['element', receiver];
 }
 
-function visitArgument(node: Node, first: Expression, context: Context): Expression {
-  const symbol = node.type === 'block_argument' && literalOf(node.firstNamedChild);
-  if (!symbol) return context.visit(node, context);
-  context.facts.refer('call', context.scope, node, ['member', first, symbol]);
+/** `&:name` calls that method of what the block is given. */
+function visitPassedBlock(node: Node, first: Expression, context: Context): null {
+  const symbol = literalOf(node.child('value'));
+  if (symbol) context.facts.refer('call', context.scope, node, ['member', first, symbol]);
+  else context.visit(node, context);
   return null;
 }
 
@@ -38,33 +39,72 @@ function visitTrailingBlock({ name, block }: Call, values: Expression[], first: 
   return scope;
 }
 
-export function visitSuper(node: Node, { facts, scope, method }: Context): Expression {
+function callOf(node: Node): Call {
+  return { node, name: node.name, values: argumentsOf(node), block: blockOf(node) };
+}
+
+/** Returns the value of each argument, and last that of the block. `first` is what the block is given. */
+function visitArguments(call: Call, first: Expression, context: Context): Expression[] {
+  const given = call.values.map((value) => context.visit(value, context));
+  const passed = call.node.child('block');
+  if (passed)
+    given.push(call.block ? visitTrailingBlock(call, given, first, context) : visitPassedBlock(passed, first, context));
+  return given;
+}
+
+export function visitSuper(node: Node, context: Context): Expression {
+  const { facts, scope, method } = context;
+  visitArguments(callOf(node), null, context);
   const target: Expression = method === undefined ? null : ['member', ['super'], method];
   facts.refer('call', scope, node, target);
   return target;
 }
 
+/** `a[b]`, also where it is assigned to. Only a class's own `[]` is followed. */
+export function visitIndex(node: Node, context: Context): Expression {
+  const receiver = node.child('receiver');
+  const object = context.visit(receiver, context);
+  context.visit(node.child('arguments'), context);
+  const isClass = receiver?.type === 'constant_read' || object === SELF;
+  if (isClass) context.facts.refer('call', context.scope, node, ['member', object, '[]']);
+  return isClass || object === null ? null : ['member', object, 'at'];
+}
+
+/** `a.b = c` and `a[b] = c`, where Prism has `c` as the last argument. */
+function visitSetter(node: Node, context: Context): Expression {
+  const receiver = node.child('receiver');
+  const values = node.child('arguments')?.children.map((value) => context.visit(value, context));
+  const object = context.visit(receiver, context);
+  if (node.name !== '[]=' || receiver?.type === 'constant_read' || object === SELF)
+    context.facts.refer('call', context.scope, node, ['member', object, node.name]);
+  return values?.at(-1) ?? null;
+}
+
 /** A call is written as its callee alone: in Ruby, to name a method is to call it. */
 export function visitCall(node: Node, context: Context): Expression {
   const { facts, scope } = context;
-  const receiverNode = node.childForFieldName('receiver');
-  const method = node.childForFieldName('method');
-  const name = method?.text ?? 'call';
-  const values = parts(node.childForFieldName('arguments'));
-  const call: Call = { node, name, values, block: node.childForFieldName('block') };
+  const { name, form } = node;
+  if (form === 'setter') return visitSetter(node, context);
+  if (isOperator(node)) {
+    if (name === '[]') return visitIndex(node, context);
+    for (const operand of node.children) context.visit(operand, context);
+    return null;
+  }
+  const receiverNode = node.child('receiver');
+  const call = callOf(node);
   if (!receiverNode && expandMacro(call, context)) return null;
+  if (form === 'lone') {
+    facts.refer('call', scope, node, name);
+    return name;
+  }
 
   const receiver = context.visit(receiverNode, context);
-  const first = yielded(name, receiver);
-  const given = values.map((value) => visitArgument(value, first, context));
-  if (call.block) given.push(visitTrailingBlock(call, given, first, context));
-  if (!receiverNode && name === 'super') return visitSuper(method!, context);
-
-  const symbol = values[0]?.type === 'simple_symbol' ? literalOf(values[0]) : undefined;
+  const given = visitArguments(call, node.child('block') ? yielded(name, receiver) : null, context);
+  const symbol = call.values[0]?.type === 'symbol' ? literalOf(call.values[0]) : undefined;
   const sent = SENDS.has(name) ? symbol : undefined;
   const isBare = !receiverNode && !sent && localNamed(name, context.locals) === undefined;
   const target: Expression = isBare ? name : ['member', receiverNode ? receiver : SELF, sent ?? name];
-  facts.refer('call', scope, method ?? node, target, keepsArguments(name) ? given : undefined);
+  facts.refer('call', scope, node.inner, target, keepsArguments(name) ? given : undefined);
   if (symbol && FACTORIES.has(name) && (!receiverNode || receiver === 'FactoryBot'))
     return ['instance', constantNamed(symbol)];
   return name === 'method' || /^\p{Lu}/u.test(name) ? null : target;

@@ -1,10 +1,10 @@
 // The calls by which Ruby, Rails and RSpec define methods, mix modules in, or name a method with a symbol.
-import type { Node } from 'web-tree-sitter';
 import { type Expression, Flag } from '../../facts/facts.ts';
 import { singular } from '../../routes/inflection.ts';
-import { attach } from '../../syntax/expressions.ts';
 import { underLib } from '../import-paths.ts';
-import { type Call, type Context, declareMethod, literalOf, SELF, visitBlock } from './context.ts';
+import { type Call, type Context, declareMethod, SELF, visitBlock } from './context.ts';
+import type { Node } from './prism/node.ts';
+import { blockOf, literalOf } from './syntax.ts';
 
 /** Returns true if it has visited the call's arguments and block itself. */
 type Macro = (call: Call, context: Context) => boolean | void;
@@ -22,22 +22,22 @@ export function constantNamed(name: string): Expression {
   const [first, ...rest] = name
     .replace(/(?:^|_|(?<=\/))([a-z\d])/g, (_, letter: string) => letter.toUpperCase())
     .split(/::|\//, 16);
-  return rest.reduce<Expression>(attach, first || ['module', '']);
+  return rest.reduce<Expression>((outer, inner) => ['member', outer, inner], first || ['module', '']);
 }
 
-function option({ values }: Call, key: string): Node | null | undefined {
-  return values.find((value) => value.type === 'pair' && literalOf(value.firstNamedChild) === key)?.lastNamedChild;
+function option({ values }: Call, key: string): Node | undefined {
+  return values.find((value) => value.type === 'assoc' && literalOf(value.child('key')) === key)?.child('value');
 }
 
-function symbolsIn(nodes: (Node | null | undefined)[]): [name: string, node: Node][] {
+function symbolsIn(nodes: readonly (Node | undefined)[]): [name: string, node: Node][] {
   return nodes.flatMap((node): [string, Node][] => {
-    if (node?.type === 'array' || node?.type === 'symbol_array') return symbolsIn(node.namedChildren);
-    const name = node?.type.endsWith('symbol') && literalOf(node);
-    return name ? [[name, node!]] : [];
+    if (node?.type === 'array') return symbolsIn(node.children);
+    const name = node?.type === 'symbol' && literalOf(node);
+    return name ? [[name, node]] : [];
   });
 }
 
-function referToMethods(nodes: (Node | null | undefined)[], { facts, scope }: Context): void {
+function referToMethods(nodes: readonly (Node | undefined)[], { facts, scope }: Context): void {
   for (const [name, node] of symbolsIn(nodes)) facts.refer('call', scope, node, ['member', AN_INSTANCE, name]);
 }
 
@@ -79,7 +79,7 @@ const delegate: Macro = (call, context) => {
   const to = option(call, 'to');
   const holder = literalOf(to);
   const prefix = option(call, 'prefix');
-  const receiver = holder ?? (to?.type === 'constant' ? to.text : null);
+  const receiver = holder ?? (to?.type === 'constant_read' ? to.name : null);
   for (const [name, node] of symbolsIn(call.values)) {
     const target: Expression = ['member', receiver, name];
     if (!prefix) forward(name, target, node, context);
@@ -108,7 +108,7 @@ const aliasMethod: Macro = ({ values }, context) => {
 function defineMethod(flags: number, result?: Expression): Macro {
   return ({ node, values: [first, second], block }, context) => {
     const name = literalOf(first);
-    const body = block ?? (second?.type === 'lambda' ? second : second?.childForFieldName('block'));
+    const body = block ?? (second?.type === 'lambda' ? second : blockOf(second));
     if (!name || !body) return false;
     const method = declareMethod(name, node, context, flags);
     const value = visitBlock(body, method, { ...context, method: name });
@@ -192,10 +192,10 @@ export function expandMacro(call: Call, context: Context): boolean {
   const isInClass = context.type > 0 && context.scope === context.type;
   if (isInClass) {
     if (CALLBACK.test(name)) referToMethods(values, context);
-    for (const pair of values.filter(({ type }) => type === 'pair')) {
-      const key = literalOf(pair.firstNamedChild) ?? '';
+    for (const pair of values.filter(({ type }) => type === 'assoc')) {
+      const key = literalOf(pair.child('key')) ?? '';
       if (METHOD_OPTIONS.has(key) || (key === 'with' && WITH_METHOD.has(name)))
-        referToMethods([pair.lastNamedChild], context);
+        referToMethods([pair.child('value')], context);
     }
   }
   const macro = (isInClass ? IN_CLASS.get(name) : undefined) ?? ANYWHERE.get(name);

@@ -1,32 +1,37 @@
-import type { Node } from 'web-tree-sitter';
 import { isNamespace } from '../../facts/constants.ts';
-import { type Expression, type Facts, Flag, isCompound } from '../../facts/facts.ts';
-import { parts } from '../../syntax/expressions.ts';
-import { interpolated } from '../../syntax/strings.ts';
+import { type Expression, type Facts, Flag, isCompound, lastName, template } from '../../facts/facts.ts';
 import { FactsBuilder, localNamed, oneOf } from '../../syntax/walker.ts';
-import { visitCall, visitSuper } from './calls.ts';
-import { bindParameters, type Context, declareMethod, literalOf, SELF, visitBlock } from './context.ts';
-import { expandMacro, forward } from './macros.ts';
+import { visitCall, visitIndex, visitSuper } from './calls.ts';
+import { bindParameters, type Context, declareMethod, SELF, visitBlock } from './context.ts';
+import { forward } from './macros.ts';
+import type { NodeType } from './prism/layouts.ts';
+import type { Node } from './prism/node.ts';
+import { argumentsOf, blockOf, itemsOf, literalOf, parametersOf } from './syntax.ts';
 
 type Rule = (node: Node, context: Context) => Expression | void;
+/** Stores a value in the variable or constant that a node names. */
+type Assign = (node: Node, value: Expression, context: Context) => void;
 
 const MAX_TEXT = 300;
 const CLASS_MAKER = /^(?:(?:Class|Module|Struct)\.new|Data\.define)\b/;
 
-function visitAll(node: Node, context: Context): Expression[] {
-  return parts(node).map((part) => visit(part, context));
+function visitAll(nodes: readonly Node[], context: Context): Expression[] {
+  return nodes.map((node) => visit(node, context));
 }
 
-function visitField(node: Node, field: string, context: Context): Expression {
-  return visit(node.childForFieldName(field), context);
+/** Visits a node's children, and returns the value of the last. */
+function last({ children }: Node, context: Context): Expression {
+  let value: Expression = null;
+  for (let at = 0; at < children.length; at++) value = visit(children[at], context);
+  return value;
 }
 
 /** A constant's path, such as `A::B`. */
 function pathOf(node: Node, context: Context): Expression {
-  if (node.type === 'constant') return node.text;
-  if (node.type !== 'scope_resolution') return visit(node, context);
-  const scope = node.childForFieldName('scope');
-  return ['member', scope ? pathOf(scope, context) : ['module', ''], node.childForFieldName('name')?.text ?? ''];
+  if (node.type === 'constant_read') return node.name;
+  if (node.type !== 'constant_path' && node.type !== 'constant_path_target') return visit(node, context);
+  const outer = node.child('receiver');
+  return ['member', outer ? pathOf(outer, context) : ['module', ''], node.name];
 }
 
 function constant(node: Node, context: Context): Expression {
@@ -35,39 +40,29 @@ function constant(node: Node, context: Context): Expression {
   return path;
 }
 
-function identifier(node: Node, context: Context): Expression {
-  const name = node.text;
-  const local = localNamed(name, context.locals);
-  if (local !== undefined) return local;
-  if (expandMacro({ node, name, values: [], block: null }, context)) return null;
-  context.facts.refer('call', context.scope, node, name);
-  return name;
-}
-
 /** Declares a class or module, and returns the context of its body. */
-function enterType(node: Node, name: Node, base: Node | null | undefined, isModule: boolean, outer: Context): Context {
+function enterType(node: Node, path: Expression, base: Node | undefined, isModule: boolean, outer: Context): Context {
   const { facts } = outer;
-  const path = pathOf(name, outer);
-  const [owner, own] = isCompound(path) && path[0] === 'member' ? [path[1], path[2]] : [null, name.text];
+  const owner = isCompound(path) && path[0] === 'member' ? path[1] : null;
   const flags = Flag.exported | (isModule ? Flag.mixin : 0);
-  const type = facts.declare(isModule ? 'module' : 'class', own, outer.scope, node, { owner, flags });
-  const isConstant = base?.type === 'constant' || base?.type === 'scope_resolution';
-  if (base) facts.refer('inherits', type, base, isConstant ? pathOf(base, outer) : visit(base, outer));
-  return { facts, visit, scope: type, type, locals: { values: new Map() }, flags: Flag.exported };
+  const type = facts.declare(isModule ? 'module' : 'class', lastName(path) ?? '', outer.scope, node, { owner, flags });
+  if (base) facts.refer('inherits', type, base, pathOf(base, outer));
+  return { ...outer, scope: type, type, locals: { values: new Map() }, method: undefined, flags: Flag.exported };
 }
 
 function typeDefinition(node: Node, context: Context): void {
-  const name = node.childForFieldName('name');
-  const base = node.childForFieldName('superclass')?.firstNamedChild;
-  if (name) visitField(node, 'body', enterType(node, name, base, node.type === 'module', context));
+  const path = pathOf(node.child('path')!, context);
+  const body = enterType(node, path, node.child('superclass'), node.type === 'module', context);
+  context.types.set(node, body.type);
+  visit(node.child('body'), body);
 }
 
 function method(node: Node, outer: Context): void {
-  const name = node.childForFieldName('name')?.text ?? '';
-  const scope = declareMethod(name, node, outer, node.type === 'method' ? 0 : Flag.static | Flag.exported);
+  const { name } = node;
+  const scope = declareMethod(name, node, outer, node.child('receiver') ? Flag.static | Flag.exported : 0);
   const context = { ...outer, scope, method: name, locals: { values: new Map<string, Expression>() } };
-  bindParameters(node.childForFieldName('parameters'), context);
-  outer.facts.declarations[scope]!.value = visitField(node, 'body', context);
+  bindParameters(parametersOf(node), context);
+  outer.facts.declarations[scope]!.value = visit(node.child('body'), context);
 }
 
 function startsWith(expression: Expression, name: string): boolean {
@@ -77,189 +72,195 @@ function startsWith(expression: Expression, name: string): boolean {
     : expression[0] === 'member' && startsWith(expression[1], name);
 }
 
-function assign(target: Node, value: Expression, statement: Node, context: Context): void {
-  const { facts, scope, type, locals } = context;
-  switch (target.type) {
-    case 'identifier':
-      locals.values.set(target.text, facts.hold(value, scope, target));
-      break;
-    case 'instance_variable':
-    case 'class_variable':
-      // `@page = @page.next` says nothing new, and would be a cycle for the resolver.
-      if (!startsWith(value, target.text))
-        facts.declare('field', target.text, type, target, { value: facts.hold(value, scope, target) });
-      break;
-    case 'constant':
-      facts.declare('variable', target.text, type, statement, { value, flags: Flag.exported });
-      break;
-    case 'call': {
-      const setter = `${target.childForFieldName('method')?.text}=`;
-      facts.refer('call', scope, target, ['member', visitField(target, 'receiver', context), setter]);
-      break;
-    }
-    case 'left_assignment_list':
-    case 'destructured_left_assignment':
-    case 'rest_assignment':
-    case 'exception_variable':
-      for (const part of parts(target)) assign(part, null, statement, context);
-      break;
-    default:
-      visit(target, context);
-  }
-}
-
-function assignment(node: Node, context: Context): Expression {
-  const left = node.firstNamedChild!;
-  const right = node.childForFieldName('right');
-  if (left.type === 'constant' && right?.type === 'call' && CLASS_MAKER.test(right.text)) {
-    const maker = right.firstNamedChild!.text;
-    const base = maker === 'Class' ? right.childForFieldName('arguments')?.firstNamedChild : undefined;
-    const body = enterType(node, left, base, maker === 'Module', context);
-    return visit(right.childForFieldName('block')?.childForFieldName('body'), body);
-  }
-  const value = visit(right, context);
-  assign(left, value, node, context);
-  return value;
-}
-
-function operatorAssignment(node: Node, context: Context): Expression {
-  const left = node.firstNamedChild!;
-  const isLocal = left.type === 'identifier';
-  const before = isLocal ? (localNamed(left.text, context.locals) ?? null) : null;
-  if (left.type === 'call') visit(left, context);
-  const given = visitField(node, 'right', context);
-  const value = node.childForFieldName('operator')?.type === '||=' ? oneOf([before, given]) : before;
-  if (isLocal || value !== null) assign(left, value, node, context);
-  return value;
-}
-
-/** Binds the names in a `case … in` pattern. */
-function pattern(node: Node | null, context: Context): void {
-  if (!node) return;
-  const isShorthand = node.type === 'keyword_pattern' && node.namedChildCount === 1;
-  if (node.type === 'identifier' || isShorthand) context.locals.values.set(node.text.replace(/:$/, ''), null);
-  else if (/_(?:pattern|parameter)$/.test(node.type)) for (const part of parts(node)) pattern(part, context);
-  else visit(node, context);
-}
-
-const last: Rule = (node, context) => visitAll(node, context).at(-1);
-const branches: Rule = (node, context) => oneOf(visitAll(node, context).slice(1));
-const first: Rule = (node, context) => visitAll(node, context)[0];
-const nothing: Rule = () => null;
-const text: Rule = (node, context) => {
-  const literal = literalOf(node);
-  if (literal === undefined) {
-    const url =
-      node.endIndex - node.startIndex <= MAX_TEXT && interpolated(node, (part) => context.visit(part ?? null, context));
-    if (url) return url;
-    visitAll(node, context);
-  }
-  return literal === undefined || literal.length > MAX_TEXT ? null : ['text', literal];
-};
-const list: Rule = (node, context) => ['list', ...visitAll(node, context).slice(0, 16)];
-const matching: Rule = (node, context) => {
-  const written = node.childForFieldName('pattern');
-  pattern(written, context);
-  return parts(node)
-    .map((part) => (part.id === written?.id ? null : visit(part, context)))
-    .at(-1);
-};
-const statements: Rule = (node, context) => {
-  let value: Expression = null;
-  for (const part of parts(node)) {
-    const next = visit(part, context);
-    if (part.type !== 'rescue' && part.type !== 'ensure') value = next;
-  }
-  return value;
+const assignLocal: Assign = (node, value, { facts, scope, locals }) => {
+  locals.values.set(node.name, facts.hold(value, scope, node));
 };
 
-const RULES = new Map<string, Rule>(
-  Object.entries({
-    call: visitCall,
-    super: visitSuper,
-    identifier,
-    constant,
-    scope_resolution: constant,
-    self: () => SELF,
-    instance_variable: (node) => node.text,
-    class_variable: (node) => node.text,
-    class: typeDefinition,
-    module: typeDefinition,
-    singleton_class: (node, context) =>
-      visitField(node, 'body', { ...context, flags: Flag.static | Flag.exported, locals: { values: new Map() } }),
-    method,
-    singleton_method: method,
-    alias: (node, context) => {
-      const [alias, original] = parts(node).map((part) => literalOf(part) ?? part.text);
-      if (alias && original && alias[0] !== '$') forward(alias, ['member', SELF, original], node, context);
-    },
-    lambda: (node, context) => {
-      const scope = context.facts.declare('function', '', context.scope, node);
-      visitBlock(node, scope, context);
-      return scope;
-    },
-    assignment,
-    operator_assignment: operatorAssignment,
-    exception_variable: (node, context) => assign(node, null, node, context),
-    for: (node, context) => {
-      const [variable, collection, body] = parts(node);
-      assign(variable!, ['element', visit(collection?.firstNamedChild, context)], node, context);
-      visit(body, context);
-    },
-    element_reference: (node, context) => {
-      const [object = null] = visitAll(node, context);
-      const isClass = node.firstNamedChild!.type === 'constant' || object === SELF;
-      if (isClass) context.facts.refer('call', context.scope, node, ['member', object, '[]']);
-      return isClass || object === null ? null : ['member', object, 'at'];
-    },
-    binary: (node, context) => {
-      const operands = visitAll(node, context);
-      const operator = node.childForFieldName('operator')?.type;
-      return operator === '||' ? oneOf(operands) : operator === '&&' ? operands[1] : null;
-    },
-    pair: (node, context) => {
-      const [key, value] = parts(node);
-      const name = literalOf(key);
-      if (name === undefined) visit(key, context);
-      // `user:` is short for `user: user`.
-      return ['keyword', value ? visit(value, context) : identifier(key!, context), name ?? ''];
-    },
-    string: text,
-    simple_symbol: text,
-    bare_symbol: text,
-    bare_string: text,
-    array: list,
-    symbol_array: list,
-    string_array: list,
-    body_statement: statements,
-    begin: statements,
-    block_body: last,
-    parenthesized_statements: last,
-    else: last,
-    when: last,
-    if: branches,
-    unless: branches,
-    elsif: branches,
-    conditional: branches,
-    case: branches,
-    if_modifier: first,
-    unless_modifier: first,
-    in_clause: matching,
-    match_pattern: matching,
-    test_pattern: matching,
-    undef: nothing,
-    integer: nothing,
-    nil: nothing,
-    true: nothing,
-    false: nothing,
-  } satisfies Record<string, Rule>),
-).set('then', last);
+const assignField: Assign = (node, value, { facts, scope, type }) => {
+  // `@page = @page.next` says nothing new, and would be a cycle for the resolver.
+  if (!startsWith(value, node.name))
+    facts.declare('field', node.name, type, node.inner, { value: facts.hold(value, scope, node) });
+};
 
-function visit(node: Node | null | undefined, context: Context): Expression {
+const assignConstant: Assign = (node, value, { facts, type }) => {
+  facts.declare('variable', node.name, type, node, { value, flags: Flag.exported });
+};
+
+function write(assign: Assign): Rule {
+  return (node, context) => {
+    const value = last(node, context);
+    assign(node, value, context);
+    return value;
+  };
+}
+
+/** `a ||= b`. */
+function orWrite(assign: Assign): Rule {
+  return (node, context) => {
+    const before = localNamed(node.name, context.locals) ?? null;
+    const value = oneOf([before, last(node, context)]);
+    if (value !== null || assign === assignLocal) assign(node, value, context);
+    return value;
+  };
+}
+
+/** `a += b` and `a &&= b` leave in a local variable what it held. */
+const updateLocal: Rule = (node, context) => {
+  const before = localNamed(node.name, context.locals) ?? null;
+  last(node, context);
+  assignLocal(node, before, context);
+  return before;
+};
+
+/** `a.b += c` calls both `b` and `b=`. */
+const updateAttribute: Rule = (node, context) => {
+  const receiver = visit(node.child('receiver'), context);
+  for (const name of [node.name, `${node.name}=`])
+    context.facts.refer('call', context.scope, node.inner, ['member', receiver, name]);
+  const value = visit(node.child('value'), context);
+  return node.type === 'call_or_write' ? value : null;
+};
+
+const updateIndex: Rule = (node, context) => {
+  visitIndex(node, context);
+  const value = visit(node.child('value'), context);
+  return node.type === 'index_or_write' ? value : null;
+};
+
+const writeConstant = write(assignConstant);
+
+const constantOrClass: Rule = (node, context) => {
+  const value = node.child('value')!;
+  if (value.type !== 'call' || !CLASS_MAKER.test(value.text)) return writeConstant(node, context);
+  const maker = value.child('receiver')?.text;
+  const body = enterType(
+    node,
+    node.name,
+    maker === 'Class' ? argumentsOf(value)[0] : undefined,
+    maker === 'Module',
+    context,
+  );
+  return visit(blockOf(value)?.child('body'), body);
+};
+
+const named: Rule = (node) => node.name;
+
+const branches: Rule = (node, context) =>
+  oneOf(visitAll(node.children, context).filter((_, at) => node.children[at]!.role !== 'predicate'));
+
+const text: Rule = (node) => {
+  const literal = node.innerEnd - node.innerStart > MAX_TEXT ? undefined : literalOf(node);
+  return literal === undefined ? null : ['text', literal];
+};
+
+/** Only a string with a slash keeps its parts, since only URLs are followed. */
+const interpolated: Rule = (node, context) => {
+  const pieces = visitAll(node.children, context);
+  return node.end - node.start <= MAX_TEXT && node.text.includes('/') ? template(pieces) : null;
+};
+
+const RULES: Partial<Record<NodeType, Rule>> = {
+  call: visitCall,
+  super: visitSuper,
+  forwarding_super: visitSuper,
+  self: () => SELF,
+  constant_read: constant,
+  constant_path: constant,
+  constant_path_target: constant,
+  local_variable_read: (node, { locals }) => localNamed(node.name, locals),
+  it_local_variable_read: (_, { locals }) => localNamed('it', locals),
+  instance_variable_read: named,
+  class_variable_read: named,
+
+  class: typeDefinition,
+  module: typeDefinition,
+  singleton_class: (node, context) =>
+    visit(node.child('body'), { ...context, flags: Flag.static | Flag.exported, locals: { values: new Map() } }),
+  def: method,
+  alias_method: (node, context) => {
+    const [alias, original] = node.children.map(literalOf);
+    if (alias && original) forward(alias, ['member', SELF, original], node, context);
+  },
+  lambda: (node, context) => {
+    const scope = context.facts.declare('function', '', context.scope, node);
+    visitBlock(node, scope, context);
+    return scope;
+  },
+
+  // A target is a write without a value: in `a, b = c`, `rescue => a` or a pattern.
+  local_variable_write: write(assignLocal),
+  local_variable_target: write(assignLocal),
+  local_variable_or_write: orWrite(assignLocal),
+  local_variable_and_write: updateLocal,
+  local_variable_operator_write: updateLocal,
+  instance_variable_write: write(assignField),
+  instance_variable_target: write(assignField),
+  instance_variable_or_write: orWrite(assignField),
+  class_variable_write: write(assignField),
+  class_variable_target: write(assignField),
+  class_variable_or_write: orWrite(assignField),
+  constant_write: constantOrClass,
+  constant_target: writeConstant,
+  constant_or_write: orWrite(assignConstant),
+  constant_path_write: last,
+  global_variable_write: last,
+  global_variable_or_write: last,
+  call_target: (node, context) =>
+    context.facts.refer('call', context.scope, node, ['member', last(node, context), node.name]),
+  call_or_write: updateAttribute,
+  call_and_write: updateAttribute,
+  call_operator_write: updateAttribute,
+  index_target: visitIndex,
+  index_or_write: updateIndex,
+  index_and_write: updateIndex,
+  index_operator_write: updateIndex,
+  multi_write: (node, context) => {
+    const value = visit(node.children.at(-1), context);
+    visitAll(node.children.slice(0, -1), context);
+    return value;
+  },
+  for: (node, context) => {
+    const variable = node.child('target')!;
+    const element: Expression = ['element', visit(node.child('value'), context)];
+    if (variable.type === 'local_variable_target') assignLocal(variable, element, context);
+    else visit(variable, context);
+    visit(node.child('body'), context);
+  },
+
+  string: text,
+  symbol: text,
+  interpolated_string: interpolated,
+  embedded_statements: last,
+  embedded_variable: last,
+  array: (node, context) => ['list', ...visitAll(itemsOf(node), context).slice(0, 16)],
+  assoc: (node, context) => {
+    const key = node.child('key');
+    const name = literalOf(key);
+    if (name === undefined) visit(key, context);
+    return ['keyword', visit(node.child('value'), context), name ?? ''];
+  },
+  // The value of `user:`, which is short for `user: user`.
+  implicit: last,
+
+  statements: last,
+  parentheses: last,
+  else: last,
+  when: last,
+  and: last,
+  or: branches,
+  if: branches,
+  unless: branches,
+  case: branches,
+  begin: (node, context) =>
+    visitAll(node.children, context).findLast((_, at) => /^(?:body|else)$/.test(node.children[at]!.role)),
+};
+const RULE_OF = new Map(Object.entries(RULES));
+
+function visit(node: Node | undefined, context: Context): Expression {
   if (!node) return null;
-  const rule = RULES.get(node.type);
+  const rule = RULE_OF.get(node.type);
   if (rule) return rule(node, context) ?? null;
-  visitAll(node, context);
+  last(node, context);
   return null;
 }
 
@@ -287,9 +288,11 @@ function markParts({ declarations, references }: Facts): void {
   for (const { scope } of contents) if (isNamespace(declarations[scope]!)) declarations[scope]!.flags |= Flag.partial;
 }
 
-export function walk(root: Node): Facts {
+/** `types` is filled with the index of each `class` and `module`. */
+export function walk(root: Node, types: Map<Node, number>): Facts {
   const facts = new FactsBuilder(root);
-  visit(root, { facts, visit, scope: 0, type: 0, locals: { values: new Map() }, flags: Flag.exported });
+  const locals = { values: new Map<string, Expression>() };
+  visit(root, { facts, types, visit, scope: 0, type: 0, locals, method: undefined, flags: Flag.exported });
   settleKinds(facts);
   markParts(facts);
   return facts;

@@ -1,7 +1,16 @@
 import { type Expression, isCompound, lastName } from '../../facts/facts.ts';
-import { parts } from '../../syntax/expressions.ts';
-import { type Source, type Statement, statement, texts } from '../statements/statement.ts';
+import type { Node } from '../../languages/ruby/prism/node.ts';
+import { parametersOf } from '../../languages/ruby/syntax.ts';
+import { type Statement, statement, texts } from '../statements/statement.ts';
 import { CallReader } from './calls.ts';
+
+interface Source {
+  root: Node;
+  path: string;
+  text: string;
+  /** The index of the declaration of each `class` and `module`. */
+  types: ReadonlyMap<Node, number>;
+}
 
 const ROUTES_FILE = /(?:^|\/)config\/routes(?:\/.*)?\.rb$/;
 const DRAWS = /\.(?:routes\.(?:draw|append|prepend)|add_routes)\b/;
@@ -13,18 +22,22 @@ const MAY_SERVE =
 const SERVING =
   /^(?:get|post|put|patch|delete|head|options|route|namespace|resources?|group|segment|route_param|version|prefix|mount|map|run|included)$/;
 
+/** The outermost statements of a file, class or module. */
+function statementsIn(owner: Node): readonly Node[] {
+  const body = owner.child('body');
+  return (body?.type === 'begin' ? body.child('body') : body)?.children ?? [];
+}
+
 /** `controller CLASS` holds the callbacks that the class or concern declares. */
-function controllersOf(source: Source): Statement[] {
-  return source.root.descendantsOfType(['class', 'module']).flatMap((node) => {
-    const body = node.isNamed ? node.childForFieldName('body') : null;
-    const index = node.isNamed ? source.declarationOf(node) : undefined;
-    const calls = parts(body).filter(({ type, text }) => type === 'call' && /_action|_filter/.test(text));
+function controllersOf({ types }: Source): Statement[] {
+  return [...types].map(([node, index]) => {
+    const calls = statementsIn(node).filter((one) => one.type === 'call' && /_action|_filter/.test(one.text));
     const callbacks = calls
       .flatMap((call) => new CallReader().read(call))
       .flatMap((call) => (call.name === 'included' ? call.children : call))
       .filter(({ name }) => CALLBACK.test(name))
       .map((call) => ({ ...call, children: [] }));
-    return index === undefined ? [] : [statement('controller', node, [index], callbacks)];
+    return statement('controller', node, [index], callbacks);
   });
 }
 
@@ -45,34 +58,23 @@ function mountsIn(calls: Statement[]): Statement[] {
 }
 
 /** `application HOLDER` holds the calls of a class, of a module that Sinatra registers, or of the file. */
-function applicationsOf(source: Source): Statement[] {
-  const { root } = source;
-  return [root, ...root.descendantsOfType(['class', 'module']).filter(({ isNamed }) => isNamed)].flatMap((node) => {
-    const body = node === root ? root : node.childForFieldName('body');
-    const registered = parts(body).find(
-      (one) => one.type === 'singleton_method' && one.childForFieldName('name')?.text === 'registered',
+function applicationsOf({ root, types }: Source): Statement[] {
+  return [[root, 0] as const, ...types].flatMap(([node, index]) => {
+    const registered = statementsIn(node).find(
+      (one) => one.type === 'def' && one.name === 'registered' && one.child('receiver'),
     );
-    const holder = registered?.childForFieldName('body') ?? body;
-    const calls = serving(
-      new CallReader({
-        receiver: parts(registered?.childForFieldName('parameters'))[0]?.text,
-        skipsModules: true,
-      }).read(holder),
-    );
-    const index = node === root ? 0 : source.declarationOf(node);
-    return calls.length > 0 && index !== undefined
-      ? [statement('application', node, [index], calls), ...mountsIn(calls)]
-      : [];
+    const reader = new CallReader({ receiver: parametersOf(registered)[0]?.name, skipsModules: true });
+    const calls = serving(reader.read((registered ?? node).child('body')));
+    return calls.length > 0 ? [statement('application', node, [index], calls), ...mountsIn(calls)] : [];
   });
 }
 
 /** `@devise MODEL OPTION...` has the modules that a model turns on. */
-function deviseModels({ root }: Source): Statement[] {
-  return root.descendantsOfType('class').flatMap((node) => {
-    const calls = node.isNamed ? new CallReader().read(node.childForFieldName('body')) : [];
+function deviseModels({ types }: Source): Statement[] {
+  return [...types.keys()].flatMap((node) => {
+    const calls = node.type === 'class' ? new CallReader().read(node.child('body')) : [];
     const values = calls.flatMap((call): Expression[] => (call.name === 'devise' ? call.values : []));
-    const name = node.childForFieldName('name')?.text.replace(/.*::/, '');
-    return values.length > 0 ? [statement(`@devise ${name}`, node, values)] : [];
+    return values.length > 0 ? [statement(`@devise ${node.name}`, node, values)] : [];
   });
 }
 

@@ -1,6 +1,6 @@
-import type { Node } from 'web-tree-sitter';
 import { type Expression, isCompound, memberPath, textOf } from '../../facts/facts.ts';
-import { parts } from '../../syntax/expressions.ts';
+import type { Node } from '../../languages/ruby/prism/node.ts';
+import { argumentsOf, isHeredoc, isOperator, itemsOf, literalOf } from '../../languages/ruby/syntax.ts';
 import { plural, singular } from '../inflection.ts';
 import { SETTING } from '../setting-marks.ts';
 import { COMPUTED, SETTING_NAME } from '../types.ts';
@@ -41,10 +41,10 @@ export function listed(value: Expression): Expression[] | undefined {
 }
 
 /** The items of an array or hash, or the arguments of a call, with splats spread. */
-export function valuesOf(nodes: Node[], locals: Locals): Expression[] {
+export function valuesOf(nodes: readonly Node[], locals: Locals): Expression[] {
   return nodes.flatMap((node) => {
-    if (!node.type.endsWith('splat_argument')) return [valueOf(node, locals)];
-    return listed(valueOf(node.lastNamedChild, locals)) ?? (node.type === 'splat_argument' ? [null] : []);
+    if (!node.type.endsWith('splat')) return [valueOf(node, locals)];
+    return listed(valueOf(node.child('value'), locals)) ?? (node.type === 'splat' ? [null] : []);
   });
 }
 
@@ -54,15 +54,22 @@ function unknown({ text }: Node): Expression {
   return names.some((name) => SETTING_NAME.test(name)) ? ['text', SETTING] : null;
 }
 
+function resultOfOperator(call: Node, locals: Locals): Expression {
+  if (call.name === '[]') return unknown(call);
+  if (call.name !== '+') return null;
+  const sides = [call.child('receiver'), ...argumentsOf(call)].map((side) => valueOf(side, locals));
+  return sides.every(listed) ? ['list', ...sides.flatMap((side) => listed(side)!)] : joined(sides);
+}
+
 function resultOf(call: Node, locals: Locals): Expression {
-  const name = call.childForFieldName('method')?.text ?? '';
-  const receiver = valueOf(call.childForFieldName('receiver'), locals);
-  const [first, second] = parts(call.childForFieldName('arguments'));
+  const { name } = call;
+  const receiver = valueOf(call.child('receiver'), locals);
+  const [first, second] = argumentsOf(call);
   if (second && call.text.startsWith('ENV.fetch')) return valueOf(second, locals);
   if (/^(?:freeze|to_s|to_sym|dup)$/.test(name) || (name === 'new' && !first)) return receiver;
   if (/^(?:CGI|URI)\.(?:unescape|decode\w*)\(/.test(call.text)) return valueOf(first, locals);
   if (name === 'merge') {
-    const added = valuesOf(parts(call.childForFieldName('arguments')), locals);
+    const added = valuesOf(argumentsOf(call), locals);
     return ['list', ...[receiver, ...added].flatMap((one) => listed(one) ?? (isCompound(one) ? [one] : []))];
   }
   const text = textOf(receiver);
@@ -70,70 +77,59 @@ function resultOf(call: Node, locals: Locals): Expression {
   return converted === undefined ? unknown(call) : ['text', converted];
 }
 
-export function valueOf(node: Node | null | undefined, locals: Locals): Expression {
+export function valueOf(node: Node | undefined, locals: Locals): Expression {
   switch (node?.type) {
     case 'string':
-    case 'bare_string':
-    case 'bare_symbol':
-    case 'delimited_symbol':
-      return joined(
-        parts(node).map((part) =>
-          part.type === 'interpolation' ? valueOf(part.firstNamedChild, locals) : ['text', part.text],
-        ),
-      );
-    case 'binary': {
-      const operator = node.childForFieldName('operator')?.type;
+    case 'symbol':
+      return isHeredoc(node) ? null : joined([['text', literalOf(node)!]]);
+    case 'interpolated_string':
+    case 'interpolated_symbol':
+      return isHeredoc(node) ? null : joined(node.children.map((part) => valueOf(part, locals)));
+    case 'or':
       // Of `ENV['ROOT'] || '/app'`, the default is known.
-      if (operator === '||' && unknown(node)) return valueOf(node.lastNamedChild, locals);
-      if (operator !== '+') return null;
-      const sides = parts(node).map((part) => valueOf(part, locals));
-      return sides.every(listed) ? ['list', ...sides.flatMap((side) => listed(side)!)] : joined(sides);
-    }
-    case 'simple_symbol':
-    case 'hash_key_symbol':
+      return unknown(node) && valueOf(node.child('right'), locals);
     case 'integer':
-      return ['text', node.text.replace(/^:/, '')];
-    case 'regex':
+      return ['text', node.text];
+    case 'regular_expression':
+    case 'interpolated_regular_expression':
       return ['text', node.text.replace(/^%r.|^\/|.[a-z]*$|\s+/g, '').slice(0, MAX_TEXT)];
     case 'true':
     case 'false':
-      return node.text;
-    case 'constant':
-      return locals.get(node.text) ?? node.text;
+      return node.type;
+    case 'constant_read':
+      return locals.get(node.name) ?? node.name;
     case 'nil':
       return ['text', ''];
-    case 'scope_resolution':
+    case 'constant_path':
       return memberPath(node.text.split('::', 16).filter(Boolean));
-    case 'identifier':
-      return locals.get(node.text) ?? null;
-    case 'parenthesized_statements':
-    case 'then':
+    case 'local_variable_read':
+      return locals.get(node.name) ?? null;
+    case 'parentheses':
+    case 'statements':
+    case 'embedded_statements':
     case 'else':
-      return valueOf(node.lastNamedChild, locals);
-    case 'conditional':
+    case 'implicit':
+      return valueOf(node.children.at(-1), locals);
     case 'if':
     case 'unless': {
       // Both sides of a condition are read, so of two lists the items of both count.
-      const sides = ['consequence', 'alternative'].map((side) => listed(valueOf(node.childForFieldName(side), locals)));
+      const sides = [node.child('body'), node.child('else')].map((side) => listed(valueOf(side, locals)));
       return sides[0] && sides[1] ? ['list', ...sides[0], ...sides[1]] : null;
     }
-    case 'element_reference':
-      return unknown(node);
     case 'call':
-      return resultOf(node, locals);
+      if (node.form === 'lone' || node.form === 'setter') return null;
+      return isOperator(node) ? resultOfOperator(node, locals) : resultOf(node, locals);
     case 'array':
-    case 'symbol_array':
-    case 'string_array':
     case 'hash':
       // Lists that hold one another would double with each assignment.
-      return ['list', ...valuesOf(parts(node), locals).filter((one) => String(one).length < 10 * MAX_TEXT)];
-    case 'pair': {
-      const key = node.childForFieldName('key');
-      const written = node.childForFieldName('value');
-      const value = written ? valueOf(written, locals) : (locals.get(key?.text ?? '') ?? null);
+      return ['list', ...valuesOf(itemsOf(node), locals).filter((one) => String(one).length < 10 * MAX_TEXT)];
+    case 'assoc': {
+      const key = node.child('key');
+      const value = valueOf(node.child('value'), locals);
       // In `get 'path' => 'posts#show'` and `mount Engine => '/path'`, the key is no option.
-      const isOption = key?.type === 'hash_key_symbol' || key?.type === 'simple_symbol';
-      return isOption ? ['keyword', value, textOf(valueOf(key, locals))!] : ['tuple', valueOf(key, locals), value];
+      return key?.type === 'symbol'
+        ? ['keyword', value, textOf(valueOf(key, locals))!]
+        : ['tuple', valueOf(key, locals), value];
     }
     default:
       return null;

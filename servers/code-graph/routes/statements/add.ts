@@ -15,8 +15,7 @@ import { readKtor } from '../jvm/ktor.ts';
 import { readAspNet } from '../aspnet/read.ts';
 import { addRouteAnnotations } from '../php/attributes.ts';
 import { readPhp } from '../php/read.ts';
-import { readRuby } from '../ruby/read.ts';
-import { MAX_STATEMENTS, type Source, type Statement, statementDeclaration } from './statement.ts';
+import { type Source, type Statement, storeStatements } from './statement.ts';
 import { readTornado } from '../python/read-tornado.ts';
 import { readSymfonyConfig } from '../php/read-symfony-files.ts';
 
@@ -26,7 +25,6 @@ const READERS: Record<string, ((source: Source) => Statement[]) | undefined> = {
   csharp: readAspNet,
   php: readPhp,
   'route-config': readSymfonyConfig,
-  ruby: readRuby,
   python: (source) => [...readDjango(source), ...readTornado(source)],
   java: readJvm,
   kotlin: (source) => [...readKtor(source), ...readCases(source), ...readJvm(source)],
@@ -84,17 +82,5 @@ export function addStatements(facts: Facts, language: Language, root: Node, path
       return index ?? null;
     },
   });
-
-  const limit = declarations.length + MAX_STATEMENTS;
-  const add = ({ name, values, line, children }: Statement, scope: number): void => {
-    if (declarations.length >= limit) throw new Error(`it has more than ${MAX_STATEMENTS} route statements`);
-    const index = declarations.length;
-    declarations.push(statementDeclaration(name, values, scope, line));
-    for (const child of children) add(child, index);
-  };
-  for (const one of statements) {
-    const { scope = 0 } = one;
-    const body = scope && declarations.findIndex((block) => block.scope === scope && block.kind === 'block');
-    add(one, body > 0 ? body : scope);
-  }
+  storeStatements(facts, statements);
 }

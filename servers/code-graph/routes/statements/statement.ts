@@ -42,7 +42,12 @@ export interface Source {
   inlineHandler(node: Node): Expression;
 }
 
-export function statement(name: string, node: Node, values: Expression[] = [], children: Statement[] = []): Statement {
+export function statement(
+  name: string,
+  node: Pick<Node, 'startPosition'>,
+  values: Expression[] = [],
+  children: Statement[] = [],
+): Statement {
   return { name, values, line: node.startPosition.row + 1, children };
 }
 
@@ -93,6 +98,22 @@ export function descend(root: Node, visit: (node: Node) => boolean): void {
 
 export const MAX_STATEMENTS = 100_000;
 const MAX_TURNS = 10_000;
+
+/** Adds statements to a file's declarations. */
+export function storeStatements({ declarations }: Facts, statements: Statement[]): void {
+  const limit = declarations.length + MAX_STATEMENTS;
+  const add = ({ name, values, line, children }: Statement, scope: number): void => {
+    if (declarations.length >= limit) throw new Error(`it has more than ${MAX_STATEMENTS} route statements`);
+    const index = declarations.length;
+    declarations.push(statementDeclaration(name, values, scope, line));
+    for (const child of children) add(child, index);
+  };
+  for (const one of statements) {
+    const { scope = 0 } = one;
+    const body = scope && declarations.findIndex((block) => block.scope === scope && block.kind === 'block');
+    add(one, body > 0 ? body : scope);
+  }
+}
 
 /** A loop over a literal list is read once for each item, so loops within loops multiply. */
 export class LoopLimit {

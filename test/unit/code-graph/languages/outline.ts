@@ -1,13 +1,7 @@
 import { isCompound } from '../../../../servers/code-graph/facts/facts.ts';
 import { isNode } from '../../../../servers/code-graph/facts/finish.ts';
-import { extractJavaScript } from '../../../../servers/code-graph/javascript/extract.ts';
-import { usesTreeSitter } from '../../../../servers/code-graph/languages/registry.ts';
-import { extractWithTreeSitter } from '../../../../servers/code-graph/syntax/extract.ts';
 
-export async function extract(language, path, source) {
-  if (usesTreeSitter(language)) return extractWithTreeSitter(language, path, source);
-  return extractJavaScript(language, path, source);
-}
+export { extract } from '../../../../servers/code-graph/engine/parse-file.ts';
 
 function written(expression) {
   if (typeof expression === 'string') return expression;

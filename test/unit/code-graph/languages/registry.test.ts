@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { builtFile } from '../../../../servers/code-graph/assets.ts';
 import { FORMATS } from '../../../../servers/code-graph/formats/registry.ts';
-import { LANGUAGES, languageOf, usesTreeSitter } from '../../../../servers/code-graph/languages/registry.ts';
+import { LANGUAGES, languageOf } from '../../../../servers/code-graph/languages/registry.ts';
 import { languageOfShebang } from '../../../../servers/code-graph/languages/shebang.ts';
 
 test('no two languages claim one extension, file name or interpreter', () => {
@@ -37,7 +37,7 @@ test.each([
 
 test('every grammar ships with its notice', () => {
   const notices = readFileSync(builtFile('grammars/LICENSES.txt'), 'utf8');
-  for (const { name, grammar = name } of [...LANGUAGES.filter(usesTreeSitter), ...FORMATS])
+  for (const { name, grammar = name } of [...LANGUAGES.filter(({ parser }) => parser !== 'oxc'), ...FORMATS])
     expect(notices).toContain(`\n== ${grammar} (`);
   expect(notices).toContain('Permission is hereby granted');
   expect(notices).toContain('Apache License');
