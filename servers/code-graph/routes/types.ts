@@ -80,8 +80,8 @@ export interface Mount extends Guarded {
 
 /** A reason to think that the routes shown are not all, or not whole. */
 export interface Gap {
-  /** A prefix that a setting gives, a router that must be mounted, or a framework that is not read. */
-  kind: 'setting' | 'part' | 'unread';
+  /** A prefix that a setting gives, a router that must be mounted, a framework that is not read, or a limit. */
+  kind: 'setting' | 'part' | 'unread' | 'limit';
   line: number;
   router?: string;
 }

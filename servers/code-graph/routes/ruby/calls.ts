@@ -2,8 +2,8 @@
 import { type Expression, isCompound, textOf } from '../../facts/facts.ts';
 import type { Node } from '../../languages/ruby/prism/node.ts';
 import { argumentsOf, blockOf, isOperator, literalOf, parametersOf } from '../../languages/ruby/syntax.ts';
-import { LoopLimit, type Statement, statement } from '../statements/statement.ts';
-import { listed, type Locals, valueOf, valuesOf } from './values.ts';
+import { LIMIT_REACHED, LoopLimit, type Statement, statement } from '../statements/statement.ts';
+import { LEFT_OUT, listed, type Locals, valueOf, valuesOf } from './values.ts';
 
 const LOOP = /^(?:each|each_pair|each_with_index|map)$/;
 /** Their blocks run for a request, or make URLs. */
@@ -88,7 +88,8 @@ export class CallReader {
 
   private run(name: string, values: Expression[], locals: Locals): Statement[] {
     const routine = this.routines.get(name);
-    if (!routine || this.depth >= MAX_CALL_DEPTH) return [];
+    if (!routine) return [];
+    if (this.depth >= MAX_CALL_DEPTH) return [statement(LIMIT_REACHED, routine)];
     this.loops.turn();
     this.depth++;
     const inner = bound(locals, parametersOf(routine), values);
@@ -110,6 +111,7 @@ export class CallReader {
       const parameters = parametersOf(block);
       const items = block && LOOP.test(written) ? listed(valueOf(receiver, locals)) : undefined;
       return (items ?? [null]).flatMap((item) => {
+        if (item === LEFT_OUT) return statement(LIMIT_REACHED, node);
         if (items) this.loops.turn();
         return this.read(block, bound(locals, parameters, spread(item, parameters)));
       });
@@ -122,6 +124,9 @@ export class CallReader {
     const children = NO_ROUTES.test(name)
       ? []
       : [...this.read(block, locals), ...this.run(passed?.text ?? '', [], locals)];
-    return [statement(name, node, values, children)];
+    const isCut = values.some(
+      (value) => value === LEFT_OUT || (isCompound(value) && value[0] === 'list' && value.includes(LEFT_OUT)),
+    );
+    return [statement(name, node, values, children), ...(isCut ? [statement(LIMIT_REACHED, node)] : [])];
   }
 }

@@ -1,10 +1,11 @@
 // Runs the statements of Rails's routing language, by the rules of ActionDispatch's Mapper.
 import { namesIn } from '../../facts/constants.ts';
 import { type Expression, isCompound, textOf } from '../../facts/facts.ts';
-import type { Entity } from '../../resolve/unit.ts';
+import type { Entity, Unit } from '../../resolve/unit.ts';
 import { itemsOf, positional, textsIn, verbOf } from '../arguments.ts';
 import { plural, singular } from '../inflection.ts';
 import { ownPath, SETTING } from '../setting-marks.ts';
+import { LIMIT_REACHED } from '../statements/statement.ts';
 import { ANY_METHOD, COMPUTED } from '../types.ts';
 import type { StoredStatement } from '../frameworks/stored-statements.ts';
 
@@ -142,6 +143,8 @@ function outsideResource(scope: Scope): Scope {
 
 export class Mapper {
   readonly routes: RailsRoute[] = [];
+  /** For each file, the first line from which a limit has left routes out. */
+  readonly limits = new Map<Unit, number>();
   private readonly concerns = new Map<string, StoredStatement[]>();
   private steps = 0;
   private depth = 0;
@@ -152,10 +155,14 @@ export class Mapper {
     statements: StoredStatement[],
     scope: Scope = { router: '', path: '/', shallowPath: '/', module: '', options: {} },
   ): void {
-    // A concern may use itself, and a file may draw itself.
-    if (this.depth >= MAX_DEPTH) return;
     this.depth++;
-    for (const statement of statements) if (++this.steps < MAX_STEPS) this.step(statement, scope);
+    for (const statement of statements) {
+      const { unit, line } = statement.entity;
+      // A concern may use itself, and a file may draw itself.
+      if (statement.name !== LIMIT_REACHED && this.depth <= MAX_DEPTH && ++this.steps <= MAX_STEPS)
+        this.step(statement, scope);
+      else if (!this.limits.has(unit)) this.limits.set(unit, line);
+    }
     this.depth--;
   }
 

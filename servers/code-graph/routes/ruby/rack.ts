@@ -8,6 +8,7 @@ import { itemsOf, positional, verbOf } from '../arguments.ts';
 import { statementsNamed, statementsOf, type StoredStatement, subjectOf } from '../frameworks/stored-statements.ts';
 import { markedText } from '../marked-text.ts';
 import { ownPath, SETTING } from '../setting-marks.ts';
+import { LIMIT_REACHED } from '../statements/statement.ts';
 import { ANY_METHOD, joinRoute, MAX_PREFIXES, type RouteFile } from '../types.ts';
 import { mountKey, optionsOf } from './mapper.ts';
 
@@ -118,6 +119,7 @@ function addApplication(file: RouteFile, application: StoredStatement, holder: E
       const { router, mountPath, prefix, versions, namespace } = place;
       const [mounted] = name === 'run' ? mountedBy(file, statement, holder) : [];
       if (mounted) routing.mounts.push({ parent: '', child: keyOf(mounted), prefix: namespace, line: entity.line });
+      if (name === LIMIT_REACHED) routing.gaps.push({ kind: 'limit', line: entity.line });
       if (!optionsOf(values).block) return;
       const verbs =
         name === 'route' ? itemsOf(values[0]).map((one) => verbOf(textOf(one) ?? '') ?? ANY_METHOD) : [verbOf(name)];

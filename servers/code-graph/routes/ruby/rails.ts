@@ -16,8 +16,8 @@ function statementsAt(resolver: Resolver, path: string): StoredStatement[] {
 }
 
 /** The routes of a file and of those that it draws, for which it is run only once. */
-function routesFrom(resolver: Resolver, root: string, unit: Unit): RailsRoute[] {
-  const routes = resolver.project.tracker.memoize(unit, '<routes>', () => {
+function routesFrom(resolver: Resolver, root: string, unit: Unit): Pick<Mapper, 'routes' | 'limits'> | undefined {
+  return resolver.project.tracker.memoize(unit, '<routes>', () => {
     const isApiOnly = statementsAt(resolver, `${root}config/application.rb`).some(({ name }) => name === 'api_only');
     const mapper = new Mapper({
       isApiOnly,
@@ -26,9 +26,8 @@ function routesFrom(resolver: Resolver, root: string, unit: Unit): RailsRoute[] 
       expanded: (statement) => (isDevise(statement.entity) ? deviseRoutes(resolver, statement) : undefined),
     });
     mapper.run(statementsOf(resolver, unit));
-    return mapper.routes;
+    return { routes: mapper.routes, limits: mapper.limits };
   });
-  return routes ?? [];
 }
 
 function controllerOf({ resolver, unit }: RouteFile, name: string, engine = ''): Entity | undefined {
@@ -93,8 +92,11 @@ export function findRailsRoutes(file: RouteFile): void {
   const root = /^(.*\/)?config\/routes/.exec(unit.path)?.[1] ?? '';
   const main = unit.path.startsWith(`${root}config/routes/`) && project.file(`${root}config/routes.rb`);
   const isOwn = ({ statement }: RailsRoute): boolean => statement.unit === unit;
-  const drawn = main ? routesFrom(resolver, root, project.unit(main)).filter(isOwn) : [];
-  for (const route of drawn.length > 0 ? drawn : routesFrom(resolver, root, unit).filter(isOwn)) {
+  const ofMain = main ? routesFrom(resolver, root, project.unit(main)) : undefined;
+  const found = ofMain?.routes.some(isOwn) ? ofMain : routesFrom(resolver, root, unit);
+  const limit = ofMain?.limits.get(unit) ?? found?.limits.get(unit);
+  if (limit) routing.gaps.push({ kind: 'limit', line: limit });
+  for (const route of found?.routes.filter(isOwn) ?? []) {
     const {
       router,
       method,

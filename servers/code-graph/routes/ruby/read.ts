@@ -1,7 +1,7 @@
 import { type Expression, isCompound, lastName } from '../../facts/facts.ts';
 import type { Node } from '../../languages/ruby/prism/node.ts';
 import { parametersOf } from '../../languages/ruby/syntax.ts';
-import { type Statement, statement, texts } from '../statements/statement.ts';
+import { LIMIT_REACHED, type Statement, statement, texts } from '../statements/statement.ts';
 import { CallReader } from './calls.ts';
 
 interface Source {
@@ -43,7 +43,7 @@ function controllersOf({ types }: Source): Statement[] {
 
 function serving(calls: Statement[]): Statement[] {
   return calls
-    .filter(({ name }) => SERVING.test(name))
+    .filter(({ name }) => SERVING.test(name) || name === LIMIT_REACHED)
     .flatMap((call) =>
       call.name === 'included' ? serving(call.children) : { ...call, children: serving(call.children) },
     );

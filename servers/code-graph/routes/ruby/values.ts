@@ -15,6 +15,9 @@ const CONVERSIONS = new Map<string, (text: string) => string>([
   ['downcase', (text) => text.toLowerCase()],
 ]);
 
+/** Stands in a list for the items that a limit has left out. */
+export const LEFT_OUT: Expression = ['list'];
+
 /** The values of local variables and of the file's constants. */
 export type Locals = ReadonlyMap<string, Expression>;
 
@@ -37,7 +40,8 @@ function joined(pieces: Expression[]): Expression {
 }
 
 export function listed(value: Expression): Expression[] | undefined {
-  return isCompound(value) && value[0] === 'list' ? value.slice(1, MAX_ITEMS) : undefined;
+  if (!isCompound(value) || value[0] !== 'list') return undefined;
+  return value.length - 1 > MAX_ITEMS ? [...value.slice(1, 1 + MAX_ITEMS), LEFT_OUT] : value.slice(1);
 }
 
 /** The items of an array or hash, or the arguments of a call, with splats spread. */
@@ -122,7 +126,10 @@ export function valueOf(node: Node | undefined, locals: Locals): Expression {
     case 'array':
     case 'hash':
       // Lists that hold one another would double with each assignment.
-      return ['list', ...valuesOf(itemsOf(node), locals).filter((one) => String(one).length < 10 * MAX_TEXT)];
+      return [
+        'list',
+        ...valuesOf(itemsOf(node), locals).map((one) => (String(one).length < 10 * MAX_TEXT ? one : LEFT_OUT)),
+      ];
     case 'assoc': {
       const key = node.child('key');
       const value = valueOf(node.child('value'), locals);

@@ -96,6 +96,8 @@ export function descend(root: Node, visit: (node: Node) => boolean): void {
   }
 }
 
+/** The name of a statement that stands where a limit has left others out. */
+export const LIMIT_REACHED = '<limit>';
 export const MAX_STATEMENTS = 100_000;
 const MAX_TURNS = 10_000;
 

@@ -8,6 +8,7 @@ const REMARKS: Record<Gap['kind'], string> = {
   part: 'Paths may lack a prefix, since no code was seen to mount the router of',
   setting: 'Paths leave out a prefix that a setting gives, at',
   unread: 'Routes may be missing, since they are not read from the framework imported at',
+  limit: 'Routes may be missing, since the reading of routes reached a limit at',
 };
 
 /** A sentence for each reason to think that the list of routes is not whole. */

@@ -208,6 +208,21 @@ test('routes says why it may be incomplete', async () => {
   ]);
 });
 
+const paths = (count) => Array.from({ length: count }, (_, at) => `/p${at}`).join('\n');
+const concerns = Array.from({ length: 18 }, (_, at) => `concern(:c${at + 1}) { concerns :c${at}, :c${at} }`).join('; ');
+
+test.each([
+  ['a loop over 1,000 items', 'config/routes.rb', `%w[${paths(1000)}].each { |path| get path }`, false],
+  ['a loop over more', 'config/routes.rb', `%w[${paths(1001)}].each { |path| get path }`, true],
+  ['a splat of more', 'config/routes.rb', `get *%w[${paths(1001)}]`, true],
+  ['a loop over more in Sinatra', 'app.rb', `%w[${paths(1001)}].each do |path|\nget(path) { 1 }\nend`, true],
+  ['a method that calls itself', 'config/routes.rb', 'def again = scope(:a) { again }\nagain', true],
+  ['too many statements', 'config/routes.rb', `${concerns}; concerns :c18`, true],
+])('routes says whether a limit was reached in %s', async (_, path, code, isCut) => {
+  const answer = await toolsFor([write(newFolder(), { [path]: `get('/first') { 1 }\n${code}\n` })]).ask('routes');
+  expect(answer.match(/reached a limit at (\S+)\./)?.[1]).toBe(isCut ? `${path}:2` : undefined);
+});
+
 test("dead_code leaves out Remix's root module, and the methods of a class that calls them by computed names", async () => {
   const root = write(newFolder(), {
     'app/root.tsx': 'export function links() {}',
