@@ -75,13 +75,13 @@ function requestsOf(resolver: Resolver, reference: Reference, from: Entity): Req
   const named = methodInName(name === 'uri' && isCompound(receiver) ? (lastName(receiver[1] ?? null) ?? '') : name);
   // Go passes a context first.
   if (named && at > (from.unit.family === 'go' ? 1 : 0)) return [];
+  const isMethod = receiver !== null && (named !== undefined || SEND.test(name));
+  // Most strings are no paths. A bare word needs a client with a base URL, and only in JavaScript is one called itself.
+  if (!named && !isMethod && from.unit.family !== 'javascript' && textOf(written)?.includes('/') === false) return [];
   const [given] = [option(values, from, 'method', 'type'), ...listed.slice(0, 3)].flatMap(methodsIn);
   const source = enclosingNode(from);
   const isTest = (source.flags & Flag.test) > 0;
   const isFetch = FETCH.test(name) || MAKES_REQUEST.test(name);
-  const isMethod = receiver !== null && (named !== undefined || SEND.test(name));
-  // Most strings are no paths. A bare word needs a client with a base URL, and only in JavaScript is one called itself.
-  if (!named && !isMethod && from.unit.family !== 'javascript' && textOf(written)?.includes('/') === false) return [];
   const [callee] = calleesOf(resolver, resolver.evaluate(target, from, 'callee'), reference, from);
   const isOwn = callee !== undefined && isFunction(callee.entity);
 
@@ -132,6 +132,7 @@ export function findRequests(resolver: Resolver, unit: Unit, uses: Reference[], 
   };
   const urlsOf = (use: Reference, from: Entity): Request[] => requestsOf(resolver, use, from);
   for (const use of uses) {
+    if (!use.arguments && !proceduresOf) continue;
     if ((use.kind !== 'call' && use.kind !== 'new') || declaring.has(use.line)) continue;
     const from = unit.entities[use.scope]!;
     if (use.arguments && mayHaveUrl(use.arguments, from)) add(urlsOf, use, from);

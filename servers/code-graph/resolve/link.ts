@@ -82,10 +82,8 @@ export function linkFile(resolver: Resolver, unit: Unit): ResolvedFile {
   }
   const uses = project.uses(unit);
   for (const reference of uses) {
-    noteImports(
-      tracker.attempt(() => linkReference(resolver, edges, reference, unit.entities[reference.scope]!)),
-      reference.line,
-    );
+    const targets = tracker.attempt(() => linkReference(resolver, edges, reference, unit.entities[reference.scope]!));
+    if (targets?.length) noteImports(targets, reference.line);
   }
   const routing = findRouting(resolver, unit, uses);
   const requests = findRequests(resolver, unit, uses, routing?.routes ?? []);

@@ -60,6 +60,8 @@ export function choose(
   via: Resolution,
 ): MaybeValue {
   if (!entities?.length) return undefined;
+  const only = entities.length === 1 ? entities[0] : undefined;
+  if (only && !isAlias(only)) return fitOf(only, lookupKind) === 'never' ? undefined : named(entities, via);
   const best = fitting(entities, lookupKind, 'best');
   if (best.length > 0) return named(best, via);
   let external: MaybeValue;
@@ -123,7 +125,7 @@ function throughUsings(
 }
 
 function wildcardsOf(resolver: Resolver, holder: Entity, kind: 'import' | 'export'): Entity[] {
-  return resolver.project.membersNamed(holder, '*')?.filter((entity) => entity.kind === kind) ?? [];
+  return resolver.project.wildcardsIn(holder)?.filter((entity) => entity.kind === kind) ?? [];
 }
 
 export function namespaceOf(holder: Entity): string {
@@ -346,7 +348,7 @@ export function lookUp(
       if (implicitThis && isOutOfLine(scope, scope.parent!) && !isClassLike(scope.parent!)) {
         found = resolver.member(resolver.evaluate(['this'], scope, 'value'), name, lookupKind, from);
       }
-      if (!found && wildcards && language === 'rust') {
+      if (!found && wildcards && language === 'rust' && resolver.project.wildcardsIn(scope)) {
         found = throughWildcards(resolver, wildcardsOf(resolver, scope, 'import'), name, lookupKind);
       }
       if (isFunction(scope)) isInClassBody = false;

@@ -17,11 +17,15 @@ const NUMBERS = /^(?:int|integer|long|short|byte|float|double|decimal|number|siz
 /** No class of the repository can derive from these. */
 const FINAL = /^(?:string|char|bool|boolean|int|long|double|float)$/i;
 
+function dependOnSignature({ project }: Resolver, callee: Entity): void {
+  project.dependOn(callee);
+  for (const parameter of callee.parameters ?? []) project.dependOn(parameter);
+}
+
 export function parameterTypes(resolver: Resolver, callee: Entity): string {
-  resolver.project.dependOn(callee);
+  dependOnSignature(resolver, callee);
   return declaredParameters(callee)
     .map((parameter) => {
-      resolver.project.dependOn(parameter);
       const { type } = parameter;
       const label = textOf(parameter.owner);
       const written =
@@ -38,10 +42,15 @@ export function maySpellTypesOtherwise(resolver: Resolver, base: Entity, overrid
   return base.unit.language !== override.unit.language || parameterTypes(resolver, base).includes('?');
 }
 
-function takes(callee: Entity, count: number): boolean {
-  const parameters = declaredParameters(callee);
-  const required = parameters.filter(({ flags }) => !(flags & (Flag.optional | Flag.rest))).length;
-  return count >= required && (count <= parameters.length || parameters.some(({ flags }) => flags & Flag.rest));
+function takes({ parameters = [] }: Entity, count: number): boolean {
+  let least = 0;
+  let most = 0;
+  for (const { flags } of parameters) {
+    if (flags & Flag.receiver) continue;
+    if (!(flags & (Flag.optional | Flag.rest))) least++;
+    most += flags & Flag.rest ? Infinity : 1;
+  }
+  return count >= least && count <= most;
 }
 
 /** The callee of a call with `count` arguments, without the overloads that take another number. */
@@ -49,7 +58,7 @@ export function calleeTaking(resolver: Resolver, target: Expression, from: Entit
   const callee = resolver.evaluate(target, from, 'callee');
   if (callee?.is !== 'named' || callee.entities.length === 1) return callee;
   const fitting = callee.entities.filter((entity) => {
-    for (const part of [entity, ...declaredParameters(entity)]) resolver.project.dependOn(part);
+    dependOnSignature(resolver, entity);
     return takes(entity, count);
   });
   return fitting.length > 0 ? named(fitting, callee.via, callee.bindings) : callee;
@@ -62,9 +71,8 @@ export function overloadedCall(resolver: Resolver, target: Expression, from: Ent
 
 /** Whether a Swift function can be called with these argument labels. An argument without one has the empty label. */
 export function takesLabels(resolver: Resolver, callee: Entity, labels: string[]): boolean {
-  resolver.project.dependOn(callee);
+  dependOnSignature(resolver, callee);
   const parameters = declaredParameters(callee);
-  for (const parameter of parameters) resolver.project.dependOn(parameter);
   const isRequired = ({ flags }: Entity): boolean => !(flags & (Flag.optional | Flag.rest));
   let next = 0;
   const written = labels.filter((label) => label !== TRAILING_CLOSURE);
@@ -148,15 +156,23 @@ function nearestOverloads(resolver: Resolver, groups: Entity[][], count: number)
   return near.filter((_, at) => defaults[at] === fewest);
 }
 
-/** The overloads that fit a call, one entity for each. An override hides the method that it overrides. */
-export function fittingOverloads(resolver: Resolver, entities: Entity[], reference: Reference, from: Entity): Entity[] {
+function bySignature(resolver: Resolver, functions: Entity[], isKotlin: boolean): Entity[][] {
+  if (functions.length === 1) {
+    dependOnSignature(resolver, functions[0]!);
+    return [functions];
+  }
   const groups = new Map<string, Entity[]>();
-  const isKotlin = from.unit.language.name === 'kotlin';
-  for (const entity of entities.filter(isFunction)) {
+  for (const entity of functions) {
     const receiver = isKotlin ? JSON.stringify(receiverParameter(entity)?.type) : '';
     append(groups, `${parameterTypes(resolver, entity)} ${receiver}`, entity);
   }
-  const all = [...groups.values()];
+  return [...groups.values()];
+}
+
+/** The overloads that fit a call, one entity for each. An override hides the method that it overrides. */
+export function fittingOverloads(resolver: Resolver, entities: Entity[], reference: Reference, from: Entity): Entity[] {
+  const isKotlin = from.unit.language.name === 'kotlin';
+  const all = bySignature(resolver, entities.filter(isFunction), isKotlin);
   const { argumentCount, arguments: values = [] } = reference;
   const fits = (callee: Entity): boolean =>
     from.unit.family === 'swift'
@@ -189,5 +205,5 @@ export function fittingOverloads(resolver: Resolver, entities: Entity[], referen
     fitting = fitting.filter((_, at) => scores[at] === best);
     if (isKotlin) fitting = nearestOverloads(resolver, fitting, argumentCount);
   }
-  return fitting.flatMap((group) => group.find(({ node }) => node) ?? []);
+  return fitting.map((group) => group.find(({ node }) => node)).filter((entity) => entity !== undefined);
 }

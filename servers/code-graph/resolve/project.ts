@@ -30,7 +30,6 @@ export class Project {
   tracker = new DependencyTracker();
   readonly globalIndex: GlobalIndex;
   private readonly units = new Map<number, Unit>();
-  private readonly guessed = new Map<string, Guess[]>();
   private loaded = 0;
   private readonly statements;
 
@@ -44,9 +43,10 @@ export class Project {
     this.statements = {
       declarations: database.prepare('SELECT declarations AS text FROM facts WHERE file_id = ?'),
       uses: database.prepare('SELECT uses AS text FROM facts WHERE file_id = ?'),
+      // With a bare `LIMIT ?`, SQLite compiles the statement again at each run.
       guesses: database.prepare(
         `SELECT id, kind, test FROM nodes INDEXED BY nodes_by_name
-         WHERE name = ? AND kind IN ('function', 'method', 'class') AND instr(?, ' ' || language || ' ') LIMIT ?`,
+         WHERE name = ? AND kind IN ('function', 'method', 'class') AND instr(?, ' ' || language || ' ') LIMIT +?`,
       ),
     };
   }
@@ -79,6 +79,12 @@ export class Project {
   membersNamed(holder: Entity, name: string): Entity[] | undefined {
     this.tracker.depend(holder.unit.id, dependencyKey.name(holder.unit, name));
     return holder.members?.get(name);
+  }
+
+  /** The wildcard imports and exports of a scope. */
+  wildcardsIn(holder: Entity): Entity[] | undefined {
+    this.tracker.depend(holder.unit.id, holder.unit.wildcardKey);
+    return holder.members?.get('*');
   }
 
   /** PHP finds a method whatever the case of its name. */
@@ -145,10 +151,12 @@ export class Project {
   }
 
   globals(key: string): Entity[] {
-    return this.globalsAmong(this.filesWithGlobal(key), key);
+    const files = this.filesWithGlobal(key);
+    return files.length === 0 ? [] : this.globalsAmong(files, key);
   }
 
   globalsAmong(files: FileEntry[], key: string): Entity[] {
+    if (files.length === 1) return this.globalsIn(files[0]!, key).slice();
     const entities: Entity[] = [];
     for (const file of files) for (const entity of this.globalsIn(file, key)) entities.push(entity);
     return entities;
@@ -160,11 +168,7 @@ export class Project {
   }
 
   guesses(name: string, family: string): Guess[] {
-    this.tracker.depend(0, dependencyKey.guess(name));
-    const key = `${family} ${name}`;
-    let found = this.guessed.get(key);
-    if (!found) this.guessed.set(key, (found = this.callablesNamed(name, family, MAX_GUESSES + 1)));
-    return found.length > MAX_GUESSES ? [] : found;
+    return this.tracker.memoizeCall(findGuesses, this, this.tracker.shared, name, family)!;
   }
 
   /** The declaration of a node that `guesses` gave. */
@@ -182,7 +186,6 @@ export class Project {
   clearCaches(): void {
     this.tracker.forget();
     this.globalIndex.clear();
-    this.guessed.clear();
   }
 
   /** Releases everything loaded if it is over the limit. Call it only between files. */
@@ -203,6 +206,12 @@ export class Project {
     this.units.clear();
     this.loaded = 0;
   }
+}
+
+function findGuesses(project: Project, _: Memos, name: string, family: string): Guess[] {
+  project.tracker.depend(0, dependencyKey.guess(name));
+  const found = project.callablesNamed(name, family, MAX_GUESSES + 1);
+  return found.length > MAX_GUESSES ? [] : found;
 }
 
 function findExtensions(project: Project, _: Memos, name: string, family: string): FileEntry[] {

@@ -48,6 +48,7 @@ export function calleesOf(
   from: Entity,
   depth = 0,
 ): EdgeTarget[] {
+  if (!written || written.is === 'external') return [];
   const value = wholeExport(resolver, written);
   if (value?.is === 'either' && depth < 3) {
     const targets = value.items.flatMap((item) => calleesOf(resolver, item, reference, from, depth + 1));
@@ -106,8 +107,10 @@ function guess(
   const name = lastName(target);
   if (name === undefined) return;
   const { family, language } = source.unit;
+  const candidates = resolver.project.guesses(name, family);
+  if (candidates.length === 0) return;
   const hasReceiver = typeof withoutTypeArguments(target) !== 'string';
-  for (const candidate of resolver.project.guesses(name, family)) {
+  for (const candidate of candidates) {
     const { id, kind, test } = candidate;
     if (family === 'swift' && !mayBeCalledWith(resolver, resolver.project.entityOf(candidate), values)) continue;
     const isPlausible =
@@ -149,15 +152,12 @@ export function linkReference(resolver: Resolver, edges: EdgeSet, reference: Ref
   const scope = kind === 'decorator' ? (from.parent ?? from) : from;
   const value = resolver.evaluate(withoutTypeArguments(target), scope, kind === 'value' ? 'value' : 'callee');
   if (kind === 'value') {
+    if (value?.is !== 'named') return [];
     // To read a Swift computed property is to call it.
-    const [getter] = value?.is === 'named' && from.unit.family === 'swift' ? value.entities : [];
-    if (value?.is === 'named' && getter?.node && getter.flags & Flag.getter)
-      addCall(edges, source, { entity: getter, via: value.via }, line);
-    const entity =
-      value?.is === 'named'
-        ? value.entities.find((one) => one.node && isFunction(one) && !(one.flags & Flag.getter))
-        : undefined;
-    if (entity && value?.is === 'named') edges.add(source.node, 'MAY_CALL', entity.node, value.via, line);
+    const getter = from.unit.family === 'swift' ? value.entities[0] : undefined;
+    if (getter?.node && getter.flags & Flag.getter) addCall(edges, source, { entity: getter, via: value.via }, line);
+    const entity = value.entities.find((one) => one.node && isFunction(one) && !(one.flags & Flag.getter));
+    if (entity) edges.add(source.node, 'MAY_CALL', entity.node, value.via, line);
     return [];
   }
   if (!value) guess(resolver, edges, reference, source);

@@ -30,6 +30,8 @@ export class Unit {
   readonly namespace: string;
   readonly family: string;
   readonly pathHash: number;
+  /** The dependency key of the name `*`, which lookups read at every scope. */
+  readonly wildcardKey: number;
   hasImports = false;
   private globalsByKey: Map<string, Entity[]> | undefined;
 
@@ -43,6 +45,7 @@ export class Unit {
     this.namespace = namespace;
     this.family = familyOf(language);
     this.pathHash = hashText(path);
+    this.wildcardKey = hashText('*', this.pathHash);
     for (const row of declarations) {
       const parent = this.entities[row[2]];
       this.entities.push({
@@ -68,7 +71,7 @@ export class Unit {
         memosByName: undefined,
       });
     }
-    for (const entity of this.entities) this.link(entity);
+    this.entities.forEach((entity) => this.link(entity));
     for (const base of bases.map(unpackReference)) (this.entities[base.scope]!.bases ??= []).push(base);
   }
 

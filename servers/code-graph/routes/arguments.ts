@@ -90,9 +90,12 @@ export function pathText(
 }
 
 export function methodsIn(value: Expression): string[] {
-  return itemsOf(value).flatMap(
-    (item) => verbOf(textOf(item) ?? lastName(item)?.replace(/^Method_?/i, '') ?? '') ?? [],
-  );
+  const methods: string[] = [];
+  for (const item of itemsOf(value)) {
+    const method = verbOf(textOf(item) ?? lastName(item)?.replace(/^Method_?/i, '') ?? '');
+    if (method) methods.push(method);
+  }
+  return methods;
 }
 
 /** The node ids of a handler argument. Wrappers such as `View.as_view()` and `HandlerFunc(f)` are looked through. */

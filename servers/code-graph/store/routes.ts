@@ -6,12 +6,14 @@ import { EdgeSet } from '../resolve/edge-set.ts';
 import { append } from '../resolve/unit.ts';
 import { type MountedRoute, mountRoutes } from '../routes/mounts.ts';
 import type { Routing } from '../routes/types.ts';
+import { Batch } from './batch.ts';
 import { type EdgeType, SLOTS_PER_FILE } from './schema.ts';
 import { type EdgeRow, edgeRow, originOf } from './writer.ts';
 
 interface Row {
   id: number;
   path: string;
+  language: string;
   test: number;
   entries: string;
   /** JSON of the names of the file's stored routes, and of the stored edges to them. */
@@ -87,25 +89,22 @@ export function writeRoutes(database: Database): void {
   const range = `BETWEEN file_id * ${SLOTS_PER_FILE} + ${FIRST_ROUTE_SLOT} AND (file_id + 1) * ${SLOTS_PER_FILE} - 1`;
   const rows = database
     .prepare(
-      `SELECT file_id AS id, own.file AS path, own.test, entries,
+      `SELECT file_id AS id, own.file AS path, own.language, own.test, entries,
          (SELECT json_group_array(json_array(name, test) ORDER BY id) FROM nodes WHERE id ${range}) AS names,
          (SELECT json_group_array(json_array(source, type, target, origin, resolution, line, more_lines))
           FROM edges WHERE target ${range}) AS edges
        FROM routing CROSS JOIN nodes own ON own.id = file_id * ${SLOTS_PER_FILE}`,
     )
     .all() as Row[];
-  const addNode = database.prepare(
-    `INSERT INTO nodes SELECT :id, 'route', :name, :name, file, :line, :line, language, id, 1, :test, :framework
-     FROM nodes WHERE id = :file`,
-  );
-  const addEdge = database.prepare('INSERT INTO edges VALUES (?, ?, ?, ?, ?, ?, ?)');
+  const nodes = new Batch(database, 'nodes', 12);
+  const links = new Batch(database, 'edges', 7);
   const removeNodes = database.prepare('DELETE FROM nodes WHERE id BETWEEN ? AND ?');
   const removeEdges = database.prepare('DELETE FROM edges WHERE target BETWEEN ? AND ?');
 
   const files = mounted(rows);
   const requested = requestEdges(files);
 
-  for (const { id, first, routes, ...stored } of files) {
+  for (const { id, path, language, first, routes, ...stored } of files) {
     const file = id * SLOTS_PER_FILE;
     const last = file + SLOTS_PER_FILE - 1;
     const edges = routes.flatMap((route, slot) => [
@@ -116,11 +115,14 @@ export function writeRoutes(database: Database): void {
     if (stored.names !== JSON.stringify(routes.map(({ name }, slot) => [name, tests[slot]]))) {
       removeNodes.run(first, last);
       routes.forEach(({ name, line, framework }, slot) =>
-        addNode.run({ id: first + slot, name, line, framework, file, test: tests[slot]! }),
+        nodes.add([first + slot, 'route', name, name, path, line, line, language, file, 1, tests[slot]!, framework]),
       );
     }
-    if (digestOf(JSON.parse(stored.edges) as EdgeRow[]) === digestOf(edges)) continue;
+    const known = JSON.parse(stored.edges) as EdgeRow[];
+    if (known.length === edges.length && digestOf(known) === digestOf(edges)) continue;
     removeEdges.run(first, last);
-    for (const edge of edges) addEdge.run(...edge);
+    for (const edge of edges) links.add(edge);
   }
+  nodes.flush();
+  links.flush();
 }

@@ -15,6 +15,7 @@ function isProperty(entity: Entity): boolean {
 /** Leaves out what is private to another file. Of a property and a method with one name, a read means the property. */
 function usable(value: MaybeValue, lookupKind: LookupKind, from: Entity): MaybeValue {
   if (value?.is !== 'named') return value;
+  if (value.entities.length === 1 && !(value.entities[0]!.flags & Flag.private)) return value;
   let entities = value.entities.filter(({ flags, unit }) => !(flags & Flag.private) || unit === from.unit);
   if (lookupKind !== 'callee' && entities.some(isProperty)) entities = entities.filter(isProperty);
   if (entities.length === value.entities.length) return value;
@@ -30,9 +31,9 @@ function extended(
 ): MaybeValue {
   // Stored properties are not counted by name, so an unknown receiver may well have its own.
   if (!receiver && lookupKind !== 'callee') return undefined;
-  const candidates = libraryExtensions(resolver, name, from).filter((member) =>
-    lookupKind === 'callee' ? !isProperty(member) : isProperty(member),
-  );
+  const all = libraryExtensions(resolver, name, from);
+  if (all.length === 0) return undefined;
+  const candidates = all.filter((member) => (lookupKind === 'callee' ? !isProperty(member) : isProperty(member)));
   const found = extensionOn(resolver, receiver, candidates, from);
   return lookupKind === 'callee' || (found?.is === 'named' && found.via !== 'ambiguous') ? found : undefined;
 }

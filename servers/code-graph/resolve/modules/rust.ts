@@ -53,6 +53,10 @@ export function locateRustModule(project: Project, specifier: string, from: Enti
 
 /** Finds another crate of the workspace by its name. */
 export function rustCrate(project: Project, name: string): MaybeValue {
+  return project.tracker.memoizeCall(findCrate, project, project.tracker.shared, name, '');
+}
+
+function findCrate(project: Project, _: unknown, name: string): MaybeValue {
   const roots = [...project.catalog.manifests]
     .filter(([path, manifest]) => manifest.name === name && path.endsWith('Cargo.toml'))
     .map(([path]) => inFolder(folderOf(path), 'src/lib.rs'));

@@ -50,15 +50,17 @@ function holderOf({ resolver, unit }: RouteFile, method: Entity): Entity | undef
 function findRegistered(file: RouteFile): void {
   const { resolver, unit } = file;
   for (const use of file.uses) {
-    const [first = null, served] = use.arguments ?? [];
-    const name = served === undefined ? '' : (lastName(use.target) ?? '');
+    if (!use.arguments || use.arguments.length < 2) continue;
+    const name = lastName(use.target) ?? '';
+    if (name !== 'addService' && !name.startsWith('Register')) continue;
+    const [first = null, served = null] = use.arguments;
     const written =
       lastName(first) === 'service'
         ? lastName(receiverOf({ ...use, target: first }))
         : lastName(first)?.replace(/Service$/, '');
     const service = name === 'addService' ? written : /^Register(\w+)Server$/.exec(name)?.[1];
     if (!service) continue;
-    const value = resolver.dereference(resolver.evaluate(served!, unit.entities[use.scope]!, 'value'));
+    const value = resolver.dereference(resolver.evaluate(served, unit.entities[use.scope]!, 'value'));
     const type = value?.is === 'instance' ? value.of : entitiesIn(value)[0];
     // Nothing would tell this file that another one has gained a method.
     if (type?.unit !== unit) continue;
