@@ -34,14 +34,14 @@ const forNode = {
 
 const program = (name: string, out = name): { in: string; out: string } => ({ in: `src/cli/${name}.ts`, out });
 const bundles = [
-  { entryPoints: [program('all-program'), ...workers] },
-  { entryPoints: [program('serve-program')], chunkNames: 'serve-[name]-[hash]' },
+  { entryPoints: [program('all-program'), ...workers], precompiled: ['servers/code-graph/'] },
+  { entryPoints: [program('serve-program')], chunkNames: 'serve-[name]-[hash]', precompiled: [] },
 ];
 const programs = await Promise.all(
-  bundles.map(async (bundle) => {
+  bundles.map(async ({ precompiled, ...bundle }) => {
     const result = await build({ ...forNode, ...bundle });
     const entries = bundle.entryPoints.map(({ out }) => out);
-    return { metafile: result.metafile, files: await packed(entries, result) };
+    return { metafile: result.metafile, files: await packed(entries, result, precompiled) };
   }),
 );
 const main = await build({

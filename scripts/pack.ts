@@ -1,7 +1,9 @@
 import { build, transform, type Metafile, type OutputFile } from 'esbuild';
 import { hash } from 'node:crypto';
 import { basename } from 'node:path';
-import type { PackIndex } from '../src/cli/chunk-loader.ts';
+import { setFlagsFromString } from 'node:v8';
+import { Script } from 'node:vm';
+import { type PackIndex, RUNTIME } from '../src/cli/chunk-loader.ts';
 
 /** Bundled CommonJS packages still call require() for Node's own modules. */
 const REQUIRE = "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);\n";
@@ -28,20 +30,39 @@ function startupChunks(entry: string, { outputs }: Metafile): string[] {
 async function toCommonJs(text: string): Promise<Buffer> {
   const { code } = await transform(text, {
     format: 'cjs',
-    banner: '"use strict";',
+    banner: '(function (module, require, importMeta) {"use strict";',
+    footer: '})',
     define: { 'import.meta': 'importMeta' },
     supported: { 'dynamic-import': false },
   });
   return Buffer.from(code);
 }
 
+/** Compiles every function now, rather than at its first call. */
+function bytecodeOf(text: Buffer): Buffer {
+  setFlagsFromString('--no-lazy');
+  const script = new Script(text.toString());
+  // V8 accepts bytecode only under the flags that it was saved with.
+  setFlagsFromString('--lazy');
+  return script.createCachedData();
+}
+
+/** The chunks that hold a source below `folder`, and those that they load with them. */
+function chunksOf(folder: string, metafile: Metafile): string[] {
+  return Object.entries(metafile.outputs)
+    .filter(([, { inputs }]) => Object.keys(inputs).some((input) => input.startsWith(folder)))
+    .flatMap(([path]) => [`./${basename(path)}`, ...startupChunks(path, metafile)]);
+}
+
 /**
  * The files of a split bundle, by name. What its `entries` load at their start stays ES modules. All that they load on
- * first need goes into one pack, which `src/cli/chunk-loader.ts` reads.
+ * first need goes into one pack, which `src/cli/chunk-loader.ts` reads. The code of the `precompiled` folders is
+ * packed with its bytecode, which loads faster but takes more memory.
  */
 export async function packed(
   entries: string[],
   { outputFiles, metafile }: { outputFiles: OutputFile[]; metafile: Metafile },
+  precompiled: string[],
 ): Promise<Map<string, string | Buffer>> {
   const texts = new Map(
     outputFiles.map(({ path, text }) => [`./${basename(path)}`, text.replace(CHUNK_IMPORT, 'globalThis.importChunk(')]),
@@ -50,12 +71,16 @@ export async function packed(
   const lazy = [...texts.keys()].filter(
     (name) => !startups.has(name) && [...startups.values()].some((chunks) => !chunks.includes(name)),
   );
-  const parts = await Promise.all(lazy.map((name) => toCommonJs(texts.get(name)!)));
+  const bodies = await Promise.all(lazy.map((name) => toCommonJs(texts.get(name)!)));
+  const withBytecode = new Set(precompiled.flatMap((folder) => chunksOf(folder, metafile)));
+  const parts: Buffer[] = [];
   const index: PackIndex = {};
   let start = 0;
-  for (const [at, { length }] of parts.entries()) {
-    index[lazy[at]!] = [start, length];
-    start += length;
+  for (const [at, body] of bodies.entries()) {
+    const bytecode = withBytecode.has(lazy[at]!) ? bytecodeOf(body) : Buffer.alloc(0);
+    index[lazy[at]!] = [start, body.length, bytecode.length];
+    parts.push(body, bytecode);
+    start += body.length + bytecode.length;
   }
   const pack = Buffer.concat(parts);
   const packName = `./chunks-${hash('sha256', pack).slice(0, 12)}.pack`;
@@ -65,7 +90,7 @@ export async function packed(
   for (const [entry, chunks] of startups) {
     const imports = chunks.map((name, at) => `import * as startupChunk${at} from "${name}";\n`);
     const started = chunks.map((name, at) => `"${name}": startupChunk${at}`);
-    const open = `globalThis.importChunk = chunkLoader.openPack(new URL("${packName}", import.meta.url), ${JSON.stringify(index)}, {${started.join()}});\n`;
+    const open = `globalThis.importChunk = chunkLoader.openPack(new URL("${packName}", import.meta.url), ${JSON.stringify(index)}, {${started.join()}}, ${JSON.stringify(RUNTIME)});\n`;
     // The entry's own imports come first, so that its chunks run in the order that esbuild chose.
     files.set(entry, REQUIRE + loader.outputFiles[0]!.text + open + texts.get(entry)! + imports.join(''));
   }

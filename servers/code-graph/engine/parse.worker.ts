@@ -1,5 +1,8 @@
 import { parentPort, workerData } from 'node:worker_threads';
-import { type ParsedFile, parseFile, type ParseJob } from './parse-file.ts';
+import type { ParsedFile, ParseJob } from './parse-file.ts';
+
+// What is imported on first need comes from the pack, as bytecode.
+const { parseFile } = await import('./parse-file.ts');
 
 /** Results are sent together, since each message wakes the main thread. */
 const SEND_EVERY_MS = 30;
