@@ -1,5 +1,5 @@
 import { build, type BuildOptions } from 'esbuild';
-import { mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import lock from '../package-lock.json' with { type: 'json' };
 import { EXTERNALS } from './externals.ts';
@@ -8,6 +8,7 @@ import { licenceNotices } from './licences.ts';
 import { packed } from './pack.ts';
 import { assertDeclared, packagesOf } from './packages.ts';
 import { publish } from './publish.ts';
+import { TREE_SITTER_WASM, treeSitterPatch } from './tree-sitter-patch.ts';
 
 const workers = ['src', 'servers'].flatMap((folder) =>
   readdirSync(folder, { recursive: true, encoding: 'utf8' })
@@ -25,6 +26,7 @@ const forNode = {
   target: 'node20.19',
   mainFields: ['module', 'main'],
   external: EXTERNALS,
+  plugins: [treeSitterPatch],
   // Inside the worker's own file, QuickJS's code and its WebAssembly are always of one build.
   loader: { '.wasm': 'binary' },
   write: false,
@@ -76,6 +78,7 @@ try {
   for (const { path, contents } of main.outputFiles)
     writeFileSync(join(staged, basename(path)), contents, { mode: path.endsWith('mcpgate.js') ? 0o755 : 0o644 });
   writeFileSync(join(staged, 'THIRD-PARTY-LICENSES.txt'), licenceNotices(bundled));
+  copyFileSync(TREE_SITTER_WASM, join(staged, basename(TREE_SITTER_WASM)));
   await writeGrammars(join(staged, 'grammars'));
   publish(staged, 'dist');
 } finally {
