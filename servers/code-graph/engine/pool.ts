@@ -90,7 +90,8 @@ export class ParserPool {
     worker.on('message', (message: ParsedFile[] | 'ready') => {
       if (message === 'ready') thread.isReady = true;
       else this.finish(thread, message);
-      if (thread.answered > 0 && thread.tasks.length > 0 && this.threads.every(({ isReady }) => isReady)) restrainOptimizer();
+      if (thread.answered > 0 && thread.tasks.length > 0 && this.threads.every(({ isReady }) => isReady))
+        restrainOptimizer();
     });
     worker.on('error', (error) => this.fail(thread, messageOf(error)));
     worker.on('exit', () => this.fail(thread, 'the parser stopped'));

@@ -150,6 +150,10 @@ export function declare(kind: DeclarationKind, name: string, scope: number, line
   return { kind, name, scope, line, endLine, flags: 0, type: null, value: null, owner: null };
 }
 
+export function refer(kind: Reference['kind'], scope: number, line: number, target: Expression): Reference {
+  return { kind, scope, line, target, argumentCount: -1, arguments: undefined };
+}
+
 /** The name an expression ends in: `c` for `a.b.c` and for `c<T>`. */
 export function lastName(expression: Expression): string | undefined {
   if (typeof expression === 'string') return expression;

@@ -54,7 +54,8 @@ function hideRepeats(declarations: Declaration[], language: Language): void {
 
 /** Wrappers, as in `wrap(() => …)`, are looked through. */
 function lastInlineFunction(values: readonly Expression[], declarations: Declaration[]): Declaration | undefined {
-  for (const value of values.toReversed()) {
+  for (let at = values.length - 1; at >= 0; at--) {
+    const value = values[at];
     const inner =
       isCompound(value) && value[0] === 'call' ? lastInlineFunction(value.slice(2), declarations) : undefined;
     const found = typeof value === 'number' ? declarations[value] : inner;
@@ -65,7 +66,8 @@ function lastInlineFunction(values: readonly Expression[], declarations: Declara
 
 /** Names inline handlers and middleware, as in `app.get('/', () => …)`, because an edge needs a node to start from. */
 function nameInlineHandlers({ declarations, references }: Facts): void {
-  for (const { target, arguments: values = [] } of references) {
+  for (const { target, arguments: values } of references) {
+    if (!values) continue;
     const handler = lastInlineFunction(values, declarations);
     if (!handler || handler.name || !isCompound(target)) continue;
     if (target[0] === 'element' && textOf(values[0])?.startsWith('/')) handler.name = ANONYMOUS;
@@ -98,7 +100,8 @@ function dropTypeParts(references: Reference[]): void {
   references.forEach(({ kind, target, line }, at) => {
     if (kind === 'call' || kind === 'value' || (kind === 'type' && !isCompound(target))) return;
     const name = lastName(target);
-    for (const next of references.slice(at + 1, at + 5)) {
+    for (let later = at + 1; later < references.length && later < at + 5; later++) {
+      const next = references[later]!;
       if (next.kind === 'type' && next.line === line && lastName(next.target) === name) next.target = null;
     }
   });

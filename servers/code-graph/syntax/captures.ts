@@ -34,6 +34,7 @@ import {
   type Expression,
   type Facts,
   lastName,
+  refer,
   type Reference,
 } from '../facts/facts.ts';
 import { keepsArguments } from '../facts/route-calls.ts';
@@ -69,12 +70,12 @@ function nest(items: Item[], declarations: Declaration[], written: Map<number, n
     const around = open.at(-1);
     item.at = around?.at ?? 0;
     if (item.role === 'decorator' && item.start > (around?.details.name?.startIndex ?? -1)) decorators.push(item);
-    if (item.end < 0) continue;
+    const kind = item.declares;
+    if (!kind) continue;
 
     const { name } = item.details;
     const isSameNode = around?.node.id === item.node.id;
     if (isSameNode && (!name || around.details.name?.id === name.id)) continue;
-    const kind = item.role.slice('definition.'.length) as DeclarationKind;
     let scope = isSameNode ? declarations[item.at]!.scope : item.at;
     while (VALUE_KINDS.has(kind) && VALUE_KINDS.has(declarations[scope]!.kind)) scope = declarations[scope]!.scope;
     if (isSameNode) open.pop();
@@ -124,7 +125,7 @@ function callOf(
   let target: Expression = name ? name.text : read(callee);
   if (name && receiver) target = ['member', read(receiver), name.text];
   const line = ((at ?? name)?.startPosition ?? callee?.endPosition ?? item.node.startPosition).row + 1;
-  const reference: Reference = { kind: item.role as 'call', scope: item.at, line, target, argumentCount: -1 };
+  const reference = refer(item.refers!, item.at, line, target);
   if (argumentList && (keepsAll || keepsArguments(lastName(target)))) {
     reference.arguments = language.crossFile?.arguments?.(argumentList, read) ?? parts(argumentList).map(read);
     reference.argumentCount = reference.arguments.length;
@@ -164,9 +165,9 @@ export function factsFromMatches(language: Language, root: Node, matches: QueryM
   const read = expressionReader(language, written);
   const keepsAll = language.crossFile?.overloads === true;
   for (const item of items) {
-    const { role, node, at } = item;
+    const { role, declares, refers, node, at } = item;
     const line = node.startPosition.row + 1;
-    if (item.end >= 0 || role === 'flag') {
+    if (declares || role === 'flag') {
       describe(declarations[at]!, item, read);
       if (item.details.detail) language.crossFile?.describe?.(declarations[at]!, item.details.detail, read);
     } else if (role === 'return') addReturn(declarations, item, read);
@@ -175,10 +176,9 @@ export function factsFromMatches(language: Language, root: Node, matches: QueryM
       for (const { name, value } of importBindings(item, language)) {
         declarations.push({ ...declare('import', name, at, line), value, flags: item.flags });
       }
-    } else if (role.startsWith('reference.')) {
-      const kind = role.slice('reference.'.length) as Reference['kind'];
-      facts.references.push({ kind, scope: at, line, target: read(node), argumentCount: -1 });
-    } else facts.references.push(callOf(item, read, language, declarations, keepsAll));
+    } else if (role === 'call' || role === 'new' || role === 'decorator') {
+      facts.references.push(callOf(item, read, language, declarations, keepsAll));
+    } else facts.references.push(refer(refers!, at, line, read(node)));
   }
   return facts;
 }

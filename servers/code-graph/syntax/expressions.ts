@@ -21,11 +21,16 @@ const KEYWORDS = new Set(
 /** Most expressions are just `a.b.c`. Reading those from the text saves a dozen calls into the parser. */
 function plainPath(text: string, selfNames: readonly string[]): Expression {
   if (!PATH.test(text)) return null;
-  const names = text.includes('-') ? text.split(/\.|->/) : text.split('.');
-  const first = names[0]!;
+  const dotted = text.includes('-') ? text.replaceAll('->', '.') : text;
+  let dot = dotted.indexOf('.');
+  const first = dot < 0 ? dotted : dotted.slice(0, dot);
   if (KEYWORDS.has(first)) return null;
   let path: Expression = selfNames.includes(first) ? ['this'] : first;
-  for (let at = 1; at < names.length; at++) path = ['member', path, names[at]!];
+  while (dot >= 0) {
+    const start = dot + 1;
+    dot = dotted.indexOf('.', start);
+    path = ['member', path, dotted.slice(start, dot < 0 ? dotted.length : dot)];
+  }
   return path;
 }
 
@@ -33,8 +38,8 @@ function plainPath(text: string, selfNames: readonly string[]): Expression {
 export function expressionReader(language: Language, written: ReadonlyMap<number, number>): ReadExpression {
   const rules = language.crossFile?.expressions;
   const selfNames = language.selfNames ?? SELF_NAMES;
-  /** The calls read so far, since each call of a chain holds all those before it. */
-  const calls = new Map<number, Expression>();
+  /** Also gets each call that is read, since a call of a chain holds all those before it. */
+  const known = new Map<number, Expression>(written);
   let depth = 0;
   let cuts = 0;
   const read: ReadExpression = (node) => {
@@ -43,17 +48,18 @@ export function expressionReader(language: Language, written: ReadonlyMap<number
       cuts++;
       return null;
     }
-    const known = written.get(node.id) ?? calls.get(node.id);
-    if (known !== undefined) return known;
+    const earlier = known.get(node.id);
+    if (earlier !== undefined) return earlier;
     const { text } = node;
-    const path = rules && plainPath(text, selfNames);
+    const isCall = text[text.length - 1] === ')';
+    const path = rules && !isCall && plainPath(text, selfNames);
     if (path) return path;
-    const rule = rules?.[node.type];
+    const { type } = node;
     const cutsBefore = cuts;
     depth++;
-    const expression = (rules && concatenated(node, text, read)) ?? rule?.(node, read);
+    const expression = rules && (concatenated(node, type, text, read) ?? rules[type]?.(node, read));
     depth--;
-    if (expression && cuts === cutsBefore && text.endsWith(')')) calls.set(node.id, expression);
+    if (expression && cuts === cutsBefore && isCall) known.set(node.id, expression);
     if (expression !== undefined) return expression;
     if (rules ? node.childCount > 0 : text.length > 200) return null;
     if (selfNames.includes(text)) return ['this'];

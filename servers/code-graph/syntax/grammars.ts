@@ -39,7 +39,9 @@ function compileWithoutOptimizer(bytes: Uint8Array): object {
 
 async function load(language: Language): Promise<LoadedGrammar> {
   await (runtime ??= Parser.init());
-  const bytes = brotliDecompressSync(readFileSync(builtFile(`grammars/${language.grammar ?? language.name}.wasm.br`)));
+  const bytes = brotliDecompressSync(readFileSync(builtFile(`grammars/${language.grammar ?? language.name}.wasm.br`)), {
+    chunkSize: 2 ** 23,
+  });
   // The lexers of most cross-file languages are small enough to be worth optimizing.
   const grammar =
     language.crossFile && !language.hasLargeLexer

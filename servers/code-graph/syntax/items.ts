@@ -1,5 +1,5 @@
 import type { Node, QueryMatch } from 'web-tree-sitter';
-import { Flag } from '../facts/facts.ts';
+import { DECLARATION_KINDS, type DeclarationKind, Flag, type Reference, REFERENCE_KINDS } from '../facts/facts.ts';
 
 type Detail = 'name' | 'type' | 'value' | 'element' | 'owner' | 'callee' | 'receiver' | 'arguments';
 type Details = Record<Detail | 'source' | 'alias' | 'wildcard' | 'detail' | 'at' | 'end' | 'prefix', Node | undefined>;
@@ -9,10 +9,15 @@ interface CaptureName {
   role: string;
   flag: number;
   isDefinition: boolean;
+  declares: DeclarationKind | undefined;
+  refers: Reference['kind'] | undefined;
 }
 
 export interface Item {
   role: string;
+  /** The kind of declaration or reference that the role stands for. A format's own kinds have none. */
+  declares: DeclarationKind | undefined;
+  refers: Reference['kind'] | undefined;
   pattern: number;
   node: Node;
   start: number;
@@ -56,7 +61,9 @@ function parseCaptureName(capture: string): CaptureName {
   if (!parsed) {
     const role = capture === 'scope' ? 'definition.block' : MAIN.test(capture) ? capture : '';
     const flag = capture.startsWith('flag.') ? Flag[capture.slice('flag.'.length) as keyof typeof Flag] : 0;
-    parsedNames.set(capture, (parsed = { role, flag, isDefinition: role.startsWith('definition.') }));
+    const declares = DECLARATION_KINDS.find((kind) => role === `definition.${kind}`);
+    const refers = REFERENCE_KINDS.find((kind) => role === kind || role === `reference.${kind}`);
+    parsedNames.set(capture, (parsed = { role, flag, isDefinition: role.startsWith('definition.'), declares, refers }));
   }
   return parsed;
 }
@@ -79,6 +86,8 @@ function itemOf({ captures, patternIndex }: QueryMatch): Item | undefined {
   const end = main?.isDefinition ? (details.end ?? node).endIndex : -1;
   return {
     role: main?.role ?? 'flag',
+    declares: main?.declares,
+    refers: main?.refers,
     pattern: patternIndex,
     node,
     start: node.startIndex,

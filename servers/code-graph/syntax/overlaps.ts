@@ -13,8 +13,8 @@ function isCall({ role }: Item): boolean {
 export function withoutOverlaps(items: Item[]): Item[] {
   const taken = new Set<number>();
   const ignored = items.filter(({ role }) => role === 'ignore.inside');
-  for (const { role, node, details } of items) {
-    if (role !== 'ignore' && role !== 'import' && !role.startsWith('definition.')) continue;
+  for (const { role, declares, node, details } of items) {
+    if (role !== 'ignore' && role !== 'import' && !declares) continue;
     taken.add(node.id);
     if (details.name) taken.add(details.name.id);
     // The importing command, such as Bash's `source`, is not a call either.

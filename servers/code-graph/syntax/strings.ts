@@ -7,7 +7,7 @@ import type { ReadExpression } from '../languages/language.ts';
 const WRAPPED_VALUE = /^(?:string_)?interpolation$|^interpolated_expression$/;
 const BARE_VALUE = /^(?:variable_name|interpolated_identifier)$|_expression$/;
 const STARTS_WITH_PATH = /^r?fr?["']\^?\{[\w.]*(?:PATH|PREFIX|prefix|API)/;
-const BINARY = /^(?:binary(?:_operator|_expression)?|additive_expression)$/;
+const BINARY = new Set(['binary', 'binary_operator', 'binary_expression', 'additive_expression']);
 
 export function withoutQuotes(literal: string): string {
   return literal.replace(/^[\w@$]*["'`]+|["'`]+$/g, '');
@@ -35,14 +35,14 @@ export function interpolated(node: Node, read: ReadExpression): Expression | und
 }
 
 /** The parts of `"/users/" + id`, or of Python's `"/users/%s" % id`. Undefined for any other node. */
-export function concatenated(node: Node, text: string, read: ReadExpression): Expression | undefined {
-  if (text.length > 300 || !/\/|["']\?/.test(text) || !BINARY.test(node.type) || !/["'`]/.test(text)) return undefined;
+export function concatenated(node: Node, type: string, text: string, read: ReadExpression): Expression | undefined {
+  if (!BINARY.has(type) || text.length > 300 || !/\/|["']\?/.test(text) || !/["'`]/.test(text)) return undefined;
   const operator = node.child(1)?.type;
   if (operator === '%') return ['call', 'format', read(node.firstNamedChild), read(node.lastNamedChild)];
   if (operator !== '+' && operator !== '.') return undefined;
   const operands = [node.lastNamedChild];
   let left = node.firstNamedChild;
-  for (; left?.type === node.type && left.child(1)?.type === operator; left = left.firstNamedChild)
+  for (; left?.type === type && left.child(1)?.type === operator; left = left.firstNamedChild)
     operands.unshift(left.lastNamedChild);
   return template([left, ...operands].map((operand) => read(operand)));
 }
