@@ -118,7 +118,7 @@ export const GRAMMAR_SOURCES: Readonly<Record<string, GrammarSource>> = {
   sparql: mit('BonaBeavis/tree-sitter-sparql', '2021 Gordian Dziwis', inCursorless('sparql')),
   sql: mit('DerekStride/tree-sitter-sql', '2021 Derek Stride'),
   ssh_config: mit('tree-sitter-grammars/tree-sitter-ssh-config', '2023 ObserverOfTime'),
-  swift: mit('alex-pinkus/tree-sitter-swift', '2021 alex-pinkus'),
+  swift: mit('alex-pinkus/tree-sitter-swift', '2021 alex-pinkus', inCursorless('swift')),
   systemverilog: mit(
     'gmlarumbe/tree-sitter-systemverilog',
     '2024-2025 Gonzalo M. Larumbe',

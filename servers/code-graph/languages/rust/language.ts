@@ -9,6 +9,8 @@ const MAX_SEGMENTS = 16;
  * Macros that only enable or annotate the items inside them. They are unwrapped, or the grammar would see only tokens.
  */
 const ITEM_MACRO = /^(?:cfg_(?!if!)\w+|pin_project)! \{(\n(?:(?:[ \t].*)?\n)*)\}/gm;
+/** The grammar takes every `&raw` for the start of `&raw const`, also where `raw` is a variable. */
+const BORROWED_RAW = /&raw(?<=[\s([]&raw)(?=[.,;)[\]])/g;
 
 function withSegment(path: Expression, segment: string): Expression {
   if (path !== null) return segment === 'self' ? path : ['member', path, segment];
@@ -101,7 +103,7 @@ export const rust: Language = {
   refine,
   crossFile: {
     modules: 'rust',
-    preprocess: (source) => withoutComments(source.replace(ITEM_MACRO, '$1')),
+    preprocess: (source) => withoutComments(source.replace(ITEM_MACRO, '$1').replace(BORROWED_RAW, '&(raw)')),
     imports,
     describe,
     expressions: {

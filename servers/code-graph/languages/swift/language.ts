@@ -6,7 +6,7 @@ import { walk } from './walk.ts';
  * The grammar fails on most uses of `#`. Directives go, so both sides of an `#if` are read, and a macro such as
  * `#Preview` becomes a plain call. `await` and `try` go too, since after `if await …` it takes the block for a closure.
  * An `&` or `|` that starts a line is moved to the end of the one before. A name in backticks gets `_` for its spaces and
- * punctuation, and a regular expression in `#/…/#` becomes a string.
+ * punctuation, and a regular expression in `#/…/#` becomes a string. Fluent's `._$id` becomes a plain name.
  */
 function preprocess(source: string): string {
   return withoutComments(source)
@@ -20,6 +20,7 @@ function preprocess(source: string): string {
     .replace(/(?<=^|[\s(])#(?=[A-Za-z])/g, '_')
     .replace(/(?<![\w.])(?:await|try[?!]?)[ \t]+(?=[\w(])/g, '')
     .replace(/(\r?\n[ \t]*)([&|]) /g, ' $2$1')
+    .replaceAll('._$', '.__')
     .replace(/\bnonisolated\((?:unsafe|nonsending)\)/g, '');
 }
 

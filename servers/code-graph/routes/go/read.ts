@@ -24,10 +24,10 @@ const MAX_LINKS = 8;
 const MAX_NESTING = 100;
 
 const ROUTER_SIGN =
-  /\.(?:Handler?(?:Func)?|\w*Group|Route|Mount\w*|Use|(?:Path|Strip)Prefix|NewNamespace|Method(?:s|Func)?|New(?:Serve)?(?:Mux|Router))\(|\b(?:\w*Router|\w*Mux|RouterGroup|IRoutes|huma\.\w+|gin\.(?:Engine|New|Default)|echo\.(?:Echo|Group|New)|fiber\.(?:App|New))\b/;
+  /\.(?:Handler?(?:Func)?|\w*Group|Route|Mount\w*|Use|(?:Path|Strip)Prefix|NewNamespace|Method(?:s|Func)?|New(?:Serve)?(?:Mux|Router))\(|(?:Router|Mux)\b|\b(?:RouterGroup|IRoutes|huma\.\w+|gin\.(?:Engine|New|Default)|echo\.(?:Echo|Group|New)|fiber\.(?:App|New))\b/;
 /** A method named for a verb, a path that is passed, returned or put in a table, or an HTTP method before a path. */
 const ROUTE_SIGN =
-  /\.(?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS|Get|Post|Put|Patch|Delete|Head|Options|All)\((?!ctx\b|[\w.]*Context\(|\w\b)[^(),]+,|[(,{:]\s*(?:[\w.]+ ?\+ ?)?["`](?:[A-Z]+ )?\/[^"`\n]*["`] ?(?:\+[^,\n]+)?,|\breturn [^\n"]*"(?:%s)?\/|\.Method[A-Z][a-z]+,|"(?:GET|POST|PUT|PATCH|DELETE)[ "]|\b\w*Routes?\w*[({]/;
+  /\.(?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS|Get|Post|Put|Patch|Delete|Head|Options|All)\((?!ctx\b|[\w.]*Context\(|\w\b)[^(),]+,|[(,{:]\s*(?:[\w.]+ ?\+ ?)?["`](?:[A-Z]+ )?\/[^"`\n]*["`] ?(?:\+[^,\n]+)?,|\breturn [^\n"]*"(?:%s)?\/|\.Method[A-Z][a-z]+,|"(?:GET|POST|PUT|PATCH|DELETE)[ "]|Route\w*[({]/;
 const SIGN = new RegExp(`${ROUTER_SIGN.source}|${ROUTE_SIGN.source}`);
 const MAKES_ROUTER = /\.New(?:Serve)?(?:Mux|Router)\(|\b(?:gin|echo|fiber)\.(?:New|Default)\(/;
 /** Tests are full of paths that they request. */

@@ -390,3 +390,14 @@ void B::f() { A::f(); }`,
   expect(edges(repository, 'CALLS')).toEqual(['A.f > A.s', 'B.f > A.f', 'B.g > A.f', 'C.F > C.S', 'J.f > J.s']);
   expect(edges(repository, 'MAY_CALL')).toEqual([]);
 });
+
+test('a Rust variable named raw can be borrowed', async () => {
+  const repository = await indexed({
+    'src/lib.rs': `struct File { text: String }
+impl File { fn name(&self) -> u8 { 1 } }
+fn parse(_: &File) {}
+fn read(raw: File) { parse(&raw); let name = &raw.name(); let pointer = &raw const name; }`,
+  });
+  expect(problems(repository)).toEqual([]);
+  expect(edges(repository, 'CALLS')).toEqual(['read > File.name', 'read > parse']);
+});

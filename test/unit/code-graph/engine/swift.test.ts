@@ -82,3 +82,19 @@ test('names in backticks, regular expressions and `nonisolated(unsafe)` do not b
   expect(problems(graph)).toEqual([]);
   expect(targetsOf(graph, 'Tests.a_user_s_name_is_shown')).toEqual(['Tests.check']);
 });
+
+test('raw strings and the key path of a model’s id do not break a type', async () => {
+  const graph = await indexed({
+    'a.swift': String.raw`struct Posts {
+  func find(_ text: String) {
+    let json = #"{"text":"\#(text)"}"#
+    let spaces = text.range(of: #"\s+"#)
+    Post.query().filter(\._$id == text)
+    check()
+  }
+  func check() {}
+}`,
+  });
+  expect(problems(graph)).toEqual([]);
+  expect(targetsOf(graph, 'Posts.find')).toEqual(['Posts.check']);
+});
