@@ -131,7 +131,7 @@ const writeConstant = write(assignConstant);
 
 const constantOrClass: Rule = (node, context) => {
   const value = node.child('value')!;
-  if (value.type !== 'call' || !CLASS_MAKER.test(value.text)) return writeConstant(node, context);
+  if (value.type !== 'call' || !CLASS_MAKER.test(value.head)) return writeConstant(node, context);
   const maker = value.child('receiver')?.text;
   const body = enterType(
     node,

@@ -81,7 +81,7 @@ export class CallReader {
 
   private assign(node: Node, locals: Map<string, Expression>): void {
     const value = node.child('value')!;
-    const routine = value.type === 'lambda' ? value : /^(?:lambda|proc|Proc\.new)\b/.test(value.text) && blockOf(value);
+    const routine = value.type === 'lambda' ? value : /^(?:lambda|proc|Proc\.new)\b/.test(value.head) && blockOf(value);
     if (routine) this.routines.set(node.name, routine);
     locals.set(node.name, valueOf(value, locals));
   }

@@ -53,8 +53,8 @@ export function valuesOf(nodes: readonly Node[], locals: Locals): Expression[] {
 }
 
 /** A value that is not known may be a setting, as in `ENV['ROOT']` or `Rails.configuration.base`. */
-function unknown({ text }: Node): Expression {
-  const names = /^[\w.:]*/.exec(text)![0].split(/\W+/);
+function unknown({ head }: Node): Expression {
+  const names = /^[\w.:]*/.exec(head)![0].split(/\W+/);
   return names.some((name) => SETTING_NAME.test(name)) ? ['text', SETTING] : null;
 }
 
@@ -69,9 +69,9 @@ function resultOf(call: Node, locals: Locals): Expression {
   const { name } = call;
   const receiver = valueOf(call.child('receiver'), locals);
   const [first, second] = argumentsOf(call);
-  if (second && call.text.startsWith('ENV.fetch')) return valueOf(second, locals);
+  if (second && call.head.startsWith('ENV.fetch')) return valueOf(second, locals);
   if (/^(?:freeze|to_s|to_sym|dup)$/.test(name) || (name === 'new' && !first)) return receiver;
-  if (/^(?:CGI|URI)\.(?:unescape|decode\w*)\(/.test(call.text)) return valueOf(first, locals);
+  if (/^(?:CGI|URI)\.(?:unescape|decode\w*)\(/.test(call.head)) return valueOf(first, locals);
   if (name === 'merge') {
     const added = valuesOf(argumentsOf(call), locals);
     return ['list', ...[receiver, ...added].flatMap((one) => listed(one) ?? (isCompound(one) ? [one] : []))];

@@ -1,5 +1,6 @@
 import type { NodeType, Role } from './layouts.ts';
 
+const HEAD_BYTES = 200;
 const NO_CHILDREN: readonly Node[] = [];
 
 /** The text that was parsed. Prism's offsets count its bytes in UTF-8. */
@@ -64,6 +65,11 @@ export class Node {
 
   get text(): string {
     return this.source.slice(this.start, this.end);
+  }
+
+  /** The start of the text. Each call of a chain holds all those before it, so their whole texts add up quadratically. */
+  get head(): string {
+    return this.source.slice(this.start, Math.min(this.end, this.start + HEAD_BYTES));
   }
 
   get startPosition(): { row: number; column: number } {
