@@ -7,10 +7,11 @@ import { parse } from './prism/parse.ts';
 import { walk } from './walk.ts';
 
 export function extractRuby({ template }: Language, path: string, text: string): Facts {
-  const { root, firstError } = parse(template?.path.test(path) ? template.program(text, path) : text);
+  const program = template?.path.test(path) ? template.program(text, path) : undefined;
+  const { root, firstError } = parse(program ?? text);
   const types = new Map<Node, number>();
   const facts = walk(root, types);
   if (firstError !== undefined) facts.syntaxErrorLine = root.source.positionAt(firstError).row + 1;
-  storeStatements(facts, readRuby({ root, path, text, types }));
+  if (program === undefined) storeStatements(facts, readRuby({ root, path, text, types }));
   return facts;
 }

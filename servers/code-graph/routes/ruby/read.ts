@@ -85,11 +85,12 @@ export function readRuby(source: Source): Statement[] {
     return controllersOf(source);
   if (path.endsWith('config/application.rb') && /^[ \t]*config\.api_only *= *true/m.test(text))
     return [statement('api_only', root)];
-  if (DRAWS.test(text)) return new CallReader().read(root).filter(({ name }) => name === 'routes');
+  if (text.includes('routes') && DRAWS.test(text))
+    return new CallReader().read(root).filter(({ name }) => name === 'routes');
   if (text.includes('devise')) {
     const verbs = /^[ \t]*config\.sign_out_via *=(.*)/m.exec(text)?.[1]?.match(/get|post|delete/g);
     if (verbs) return [statement('@sign out', root, [texts(verbs)])];
     if (/^[ \t]*devise[ (]+:/m.test(text)) return deviseModels(source);
   }
-  return MAY_SERVE.test(text) && !TEST_FILE.test(path) ? applicationsOf(source) : [];
+  return !TEST_FILE.test(path) && MAY_SERVE.test(text) ? applicationsOf(source) : [];
 }

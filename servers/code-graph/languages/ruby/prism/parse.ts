@@ -2,6 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { brotliDecompressSync } from 'node:zlib';
 import { builtFile } from '../../../assets.ts';
+import { compileWithoutOptimizer } from '../../../syntax/compile-lock.ts';
 import { decode, type Tree } from './decode.ts';
 import { Source } from './node.ts';
 
@@ -19,7 +20,6 @@ interface Prism {
 
 /** Node's types leave this global out. */
 declare const WebAssembly: {
-  Module: new (bytes: Uint8Array) => object;
   Instance: new (module: object, imports: object) => { exports: Prism };
   RuntimeError: new () => Error;
 };
@@ -46,7 +46,8 @@ let compiled: object | undefined;
 let running: Prism | undefined;
 
 function start(): Prism {
-  compiled ??= new WebAssembly.Module(brotliDecompressSync(readFileSync(builtFile('grammars/ruby.wasm.br'))));
+  // Prism is so quick that optimizing it costs more than it saves in an application.
+  compiled ??= compileWithoutOptimizer(brotliDecompressSync(readFileSync(builtFile('grammars/ruby.wasm.br'))));
   const { exports } = new WebAssembly.Instance(compiled, { wasi_snapshot_preview1: SYSTEM });
   exports._initialize();
   return exports;
