@@ -77,9 +77,9 @@ function enterWalMode(database: Database): void {
 
 /**
  * Opens a private SQLite file that many processes share, and applies the `migrations` that it lacks. The file's format
- * version is the number applied. A released migration never changes: append a new one.
+ * version is the number applied. A released migration never changes: append a new one. `pageSize` applies to a new file.
  */
-export function openDatabase(file: string, migrations: readonly string[]): Database {
+export function openDatabase(file: string, migrations: readonly string[], pageSize = 4096): Database {
   let database: Database | undefined;
   try {
     // Only a new file is opened here: closing any descriptor of an existing one would drop this process's locks on it.
@@ -91,6 +91,7 @@ export function openDatabase(file: string, migrations: readonly string[]): Datab
     const opened = (database = new DatabaseSync(file, { timeout: BUSY_TIMEOUT_MS }));
     const version = formatVersion(opened);
     checkFormat(version, migrations);
+    opened.exec(`PRAGMA page_size = ${pageSize}`);
     dropStaleSidecars(opened, file);
     enterWalMode(opened);
     if (version < migrations.length) {

@@ -51,13 +51,23 @@ function hidesMethod(value: Expression, from: Entity): boolean {
   return entity.value !== null || entity.members?.has('method') === true;
 }
 
+/** Most strings are no paths. A bare word needs a client with a base URL, and only in JavaScript is one called itself. */
+function isBareWord(value: Expression, from: Entity): boolean {
+  return from.unit.family !== 'javascript' && textOf(value)?.includes('/') === false;
+}
+
 /** A quick test that most calls fail: whether an argument may be a URL, or options that hold one. */
-function mayHaveUrl(values: Expression[], from: Entity): boolean {
-  return values.some((value) =>
-    isCompound(value) && value[0] === 'keyword'
-      ? URL_OPTIONS.includes(value[2])
-      : mayBeUrl(value, from) || (typeof value === 'number' && from.unit.entities[value]!.members !== undefined),
-  );
+function mayHaveUrl({ target, arguments: values = [] }: Reference, from: Entity): boolean {
+  let hasWord = false;
+  for (const value of values) {
+    if (isBareWord(value, from)) hasWord = true;
+    else if (isCompound(value) && value[0] === 'keyword' ? URL_OPTIONS.includes(value[2]) : mayBeUrl(value, from))
+      return true;
+    else if (typeof value === 'number' && from.unit.entities[value]!.members) return true;
+  }
+  if (!hasWord) return false;
+  const name = nameOf(withoutTypeArguments(target), from);
+  return methodInName(name) !== undefined || SEND.test(name);
 }
 
 function requestsOf(resolver: Resolver, reference: Reference, from: Entity): Request[] {
@@ -76,8 +86,7 @@ function requestsOf(resolver: Resolver, reference: Reference, from: Entity): Req
   // Go passes a context first.
   if (named && at > (from.unit.family === 'go' ? 1 : 0)) return [];
   const isMethod = receiver !== null && (named !== undefined || SEND.test(name));
-  // Most strings are no paths. A bare word needs a client with a base URL, and only in JavaScript is one called itself.
-  if (!named && !isMethod && from.unit.family !== 'javascript' && textOf(written)?.includes('/') === false) return [];
+  if (!named && !isMethod && isBareWord(written, from)) return [];
   const [given] = [option(values, from, 'method', 'type'), ...listed.slice(0, 3)].flatMap(methodsIn);
   const source = enclosingNode(from);
   const isTest = (source.flags & Flag.test) > 0;
@@ -135,7 +144,7 @@ export function findRequests(resolver: Resolver, unit: Unit, uses: Reference[], 
     if (!use.arguments && !proceduresOf) continue;
     if ((use.kind !== 'call' && use.kind !== 'new') || declaring.has(use.line)) continue;
     const from = unit.entities[use.scope]!;
-    if (use.arguments && mayHaveUrl(use.arguments, from)) add(urlsOf, use, from);
+    if (use.arguments && mayHaveUrl(use, from)) add(urlsOf, use, from);
     if (proceduresOf) add(proceduresOf, use, from);
   }
   return requests;

@@ -48,9 +48,14 @@ function grpcCall(resolver: Resolver, receiver: Expression, name: string, from: 
   return match ? { operation: operationKey(`grpc ${match[1] ?? match[2]}`, method), evidence: 'sure' } : undefined;
 }
 
+function isOfGrpc(imported: Expression | undefined): boolean {
+  if (typeof imported === 'string') return GRPC_IMPORT.test(imported);
+  return isCompound(imported) && imported.some((part, at) => at > 0 && isOfGrpc(part));
+}
+
 /** Returns a function that reads a call in this file as one of a tRPC procedure or a gRPC method. */
 export function procedureFinder(resolver: Resolver, unit: Unit): ((use: Reference) => Request[]) | undefined {
-  const usesGrpc = unit.entities.some(({ kind, value }) => kind === 'import' && GRPC_IMPORT.test(String(value)));
+  const usesGrpc = unit.entities.some(({ kind, value }) => kind === 'import' && isOfGrpc(value));
   if (!usesGrpc && unit.family !== 'javascript') return undefined;
   return ({ target, scope, line }) => {
     if (!isCompound(target) || target[0] !== 'member') return [];

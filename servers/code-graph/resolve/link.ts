@@ -1,5 +1,5 @@
 import { type Expression, isCompound } from '../facts/facts.ts';
-import { sharesNamespaces } from '../facts/globals.ts';
+import { joinNamespace, sharesNamespaces } from '../facts/globals.ts';
 import { findRequests } from '../requests/find.ts';
 import type { Request } from '../requests/types.ts';
 import { findRouting } from '../routes/find.ts';
@@ -28,7 +28,7 @@ function sourceOf(expression: Expression): Expression {
 
 function dottedName(expression: Expression): string {
   if (!isCompound(expression)) return typeof expression === 'string' ? expression : '';
-  if (expression[0] === 'member') return [dottedName(expression[1]), expression[2]].filter(Boolean).join('.');
+  if (expression[0] === 'member') return joinNamespace(dottedName(expression[1]), expression[2]);
   return expression[0] === 'module' ? expression[1] : '';
 }
 
@@ -38,7 +38,7 @@ function linkImport(resolver: Resolver, edges: EdgeSet, alias: Entity, packages:
   const isPath = unit.family === 'rust' || unit.language.crossFile?.modules === 'namespace';
   if (!isPath && !(isCompound(source) && source[0] === 'module')) return;
   const add = (found: MaybeValue, filesOnly: boolean): void => {
-    const [entity] = entitiesIn(found);
+    const entity = entitiesIn(found).at(0);
     if (!entity || entity.unit === unit || (filesOnly && entity.kind !== 'file')) return;
     edges.add(unit.file.node, 'IMPORTS', entity.unit.file.node, 'import', line);
   };
@@ -47,9 +47,9 @@ function linkImport(resolver: Resolver, edges: EdgeSet, alias: Entity, packages:
   // `from package import module` also imports the module's file. A Java import names a file only by its last part.
   const meant = isPath || unit.family === 'python' ? follow(resolver, alias, 'qualifier') : undefined;
   add(meant, !isPath);
-  const name = dottedName(isPath && unit.family !== 'rust' ? value : source);
   const isOutside = isPath ? meant?.is === 'external' : !module || module.is === 'external';
-  if (isOutside && name && !name.startsWith('.')) packages.add(name);
+  const name = isOutside && dottedName(isPath && unit.family !== 'rust' ? value : source);
+  if (name && !name.startsWith('.')) packages.add(name);
 }
 
 export function linkFile(resolver: Resolver, unit: Unit): ResolvedFile {

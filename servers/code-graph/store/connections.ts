@@ -6,6 +6,8 @@ import type { UpdateControl } from '../engine/update-control.ts';
 import { MIGRATIONS } from './schema.ts';
 
 const LOCK_RETRY_MS = 15;
+/** Each page of a first index is written to the log and then to the file, so larger pages save system calls. */
+const PAGE_SIZE = 16_384;
 
 export interface Connections {
   writer: Database;
@@ -18,7 +20,7 @@ export function openReadOnly(file: string): Database {
 }
 
 export function connect(file: string): Connections {
-  const writer = openDatabase(file, MIGRATIONS);
+  const writer = openDatabase(file, MIGRATIONS, PAGE_SIZE);
   // No busy timeout, which would block the event loop. `lock` waits for other processes, and can be cancelled.
   writer.exec('PRAGMA busy_timeout = 0; PRAGMA cache_size = -32000; PRAGMA journal_size_limit = 16000000');
   const reader = openReadOnly(file);

@@ -62,6 +62,7 @@ export function extensionsFor(
   receiver: MaybeValue,
   candidates: Named[],
 ): { found: Named; isSure: boolean } | undefined {
+  if (candidates.length === 0) return undefined;
   const bindings = new Map<Entity, Value>();
   const rated = candidates.flatMap(({ entities, via }) =>
     entities

@@ -98,30 +98,31 @@ function calleeName(owner: Expression): string {
 
 /** Every top-level declaration of a name that a file sees: those it imports, its own, its package's, then wildcards'. */
 function topLevel(resolver: Resolver, file: Entity, name: string, lookupKind: LookupKind): Named[] {
+  return resolver.project.tracker.memoizeCall(findTopLevel, resolver, file, name, lookupKind) ?? [];
+}
+
+function findTopLevel(resolver: Resolver, file: Entity, name: string, lookupKind: LookupKind): Named[] {
   const { project } = resolver;
-  const tiers = project.tracker.memoize(file, `<all>${lookupKind} ${name}`, () => {
-    const own = project.membersNamed(file, name) ?? [];
-    const imported = own.filter(isAlias).map((alias) => follow(resolver, alias, lookupKind));
-    const declared = choose(
-      resolver,
-      own.filter((entity) => !isAlias(entity)),
-      lookupKind,
-      'scope',
-    );
-    // A call may mean an overload of what a library gives, but not a property of that name.
-    if (imported.length > 0 && !imported.some(isNamed))
-      return isNamed(declared) && (lookupKind !== 'callee' || isFunction(declared.entities[0]!)) ? [declared] : [];
-    const wildcards = (project.membersNamed(file, '*') ?? []).map((wildcard) =>
-      reachedBy(resolver.member(follow(resolver, wildcard, 'qualifier'), name, lookupKind, file), 'import'),
-    );
-    return [
-      ...imported,
-      declared,
-      inNamespace(resolver, file.unit.namespace, name, lookupKind, file),
-      ...wildcards,
-    ].filter(isNamed);
-  });
-  return tiers ?? [];
+  const own = project.membersNamed(file, name) ?? [];
+  const imported = own.filter(isAlias).map((alias) => follow(resolver, alias, lookupKind));
+  const declared = choose(
+    resolver,
+    own.filter((entity) => !isAlias(entity)),
+    lookupKind,
+    'scope',
+  );
+  // A call may mean an overload of what a library gives, but not a property of that name.
+  if (imported.length > 0 && !imported.some(isNamed))
+    return isNamed(declared) && (lookupKind !== 'callee' || isFunction(declared.entities[0]!)) ? [declared] : [];
+  const wildcards = (project.wildcardsIn(file) ?? []).map((wildcard) =>
+    reachedBy(resolver.member(follow(resolver, wildcard, 'qualifier'), name, lookupKind, file), 'import'),
+  );
+  return [
+    ...imported,
+    declared,
+    inNamespace(resolver, file.unit.namespace, name, lookupKind, file),
+    ...wildcards,
+  ].filter(isNamed);
 }
 
 /** What the implicit receivers and the top level declare under a name, extensions included. */
@@ -134,11 +135,13 @@ function inScope(resolver: Resolver, name: string, lookupKind: LookupKind, from:
 
 /** A class body sees the companion objects of its base classes too. */
 function inCompanions(resolver: Resolver, type: Entity, name: string, lookupKind: LookupKind): MaybeValue {
-  return resolver.project.tracker.memoize(type, `<companions>${lookupKind} ${name}`, () => {
-    const base = basesOf(resolver, type).find((one) => one?.is === 'instance' && one.of.kind === 'class');
-    const own = inCompanion(resolver, type, name, lookupKind);
-    return own ?? (base?.is === 'instance' ? inCompanions(resolver, base.of, name, lookupKind) : undefined);
-  });
+  return resolver.project.tracker.memoizeCall(findInCompanions, resolver, type, name, lookupKind);
+}
+
+function findInCompanions(resolver: Resolver, type: Entity, name: string, lookupKind: LookupKind): MaybeValue {
+  const base = basesOf(resolver, type).find((one) => one?.is === 'instance' && one.of.kind === 'class');
+  const own = inCompanion(resolver, type, name, lookupKind);
+  return own ?? (base?.is === 'instance' ? inCompanions(resolver, base.of, name, lookupKind) : undefined);
 }
 
 function membersOf(

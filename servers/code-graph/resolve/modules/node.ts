@@ -104,28 +104,41 @@ function nearestManifest(project: Project, from: string, names: string[]): strin
   return paths.find((path) => project.catalog.manifests.has(path));
 }
 
-function aliasesFor(project: Project, specifier: string, from: string): [string, Aliases][] {
-  const { manifests } = project.catalog;
-  const config = nearestManifest(project, from, ['tsconfig.json', 'jsconfig.json']);
-  const referenced = (config === undefined ? [] : (manifests.get(config)!.references ?? []))
-    .map((path) => resolvePath(folderOf(config!), path))
-    .filter((path) => folderOf(path) === folderOf(config!));
-  const configs = config === undefined ? [] : [config, ...referenced];
-  const ways = configs
-    .flatMap((path) => configAliases(project, path))
-    .map((one): [string, Aliases] => [specifier, one]);
+/** The aliases of the tsconfig that applies to a file, and of those beside it that it refers to. */
+function aliasesFor(project: Project, from: string): Aliases[] {
+  const { tracker, catalog } = project;
+  const config = tracker.memoize(aliasesFor, folderOf(from), () =>
+    nearestManifest(project, from, ['tsconfig.json', 'jsconfig.json']),
+  );
+  if (config === undefined) return [];
+  return tracker.memoize(configAliases, config, () => {
+    const referenced = (catalog.manifests.get(config)!.references ?? [])
+      .map((path) => resolvePath(folderOf(config), path))
+      .filter((path) => folderOf(path) === folderOf(config));
+    return [config, ...referenced].flatMap((path) => configAliases(project, path));
+  })!;
+}
 
+/** A module of a package in the repository, or one that the file's own package names with `#`. */
+function inPackage(project: Project, specifier: string, from: string): FileEntry | undefined {
   const isPrivate = specifier.startsWith('#');
   const [name, subpath] = splitPackage(specifier);
+  const packages = packageFolders(project, name);
+  if (!isPrivate && packages.length === 0) return undefined;
   const packageJson = isPrivate
     ? nearestManifest(project, from, ['package.json'])
-    : nearestFirst(packageFolders(project, name), from)[0]?.path;
-  if (packageJson)
-    ways.push([
-      isPrivate ? specifier : subpath,
-      { base: folderOf(packageJson), patterns: manifests.get(packageJson)!.aliases! },
-    ]);
-  return ways;
+    : nearestFirst(packages, from)[0]!.path;
+  if (!packageJson) return undefined;
+  const patterns = project.catalog.manifests.get(packageJson)!.aliases!;
+  return throughAliases(project, isPrivate ? specifier : subpath, { base: folderOf(packageJson), patterns });
+}
+
+function throughBundler(project: Project, specifier: string, from: string): FileEntry | undefined {
+  const base = packageFolderOf(project, from);
+  const aliases = bundlerAliases(project, base);
+  return project.tracker.memoize(aliases, specifier, () =>
+    throughAliases(project, specifier, { base, patterns: aliases.flatMap(asPatterns) }),
+  );
 }
 
 export function locateNodeModule(project: Project, specifier: string, from: string): MaybeValue {
@@ -138,13 +151,9 @@ export function locateNodeModule(project: Project, specifier: string, from: stri
         throughAliases(project, '.', { base: path, patterns }),
     );
   }
-  for (const [subpath, aliases] of aliasesFor(project, specifier, from)) {
-    const file = throughAliases(project, subpath, aliases);
+  for (const aliases of aliasesFor(project, from)) {
+    const file = project.tracker.memoize(aliases, specifier, () => throughAliases(project, specifier, aliases));
     if (file) return moduleOf(project, file);
   }
-  const base = packageFolderOf(project, from);
-  return moduleOf(
-    project,
-    throughAliases(project, specifier, { base, patterns: bundlerAliases(project, base).flatMap(asPatterns) }),
-  );
+  return moduleOf(project, inPackage(project, specifier, from) ?? throughBundler(project, specifier, from));
 }
