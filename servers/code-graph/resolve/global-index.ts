@@ -52,6 +52,11 @@ export class GlobalIndex {
     return files;
   }
 
+  /** Drops the results of queries. A whole table is within its own limit, and stays. */
+  trim(): void {
+    if (!this.isWhole) this.clear();
+  }
+
   clear(): void {
     this.known.clear();
     this.isWhole = false;

@@ -190,19 +190,20 @@ export class Project {
 
   /** Releases everything loaded if it is over the limit. Call it only between files. */
   trim(): void {
-    if (this.loaded > MAX_LOADED) this.release();
+    if (this.loaded <= MAX_LOADED) return;
+    this.release();
+    this.globalIndex.trim();
   }
 
   /** Call after an update, so that a server does not keep the memory that a large one used. */
   finishUpdate(): void {
     if (this.loaded > MAX_LOADED / 4) this.release();
-    else this.clearCaches();
+    this.clearCaches();
   }
 
   private release(): void {
     // The old one's results go with the units that they are kept on.
     this.tracker = new DependencyTracker();
-    this.clearCaches();
     this.units.clear();
     this.loaded = 0;
   }

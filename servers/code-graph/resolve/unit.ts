@@ -48,7 +48,7 @@ export class Unit {
     this.wildcardKey = hashText('*', this.pathHash);
     for (const row of declarations) {
       const parent = this.entities[row[2]];
-      this.entities.push({
+      const entity: Entity = {
         kind: DECLARATION_KINDS[row[0]]!,
         name: row[1],
         scope: row[2],
@@ -60,7 +60,8 @@ export class Unit {
         owner: row[9] ?? null,
         unit: this,
         parent,
-        node: row[6] < 0 ? 0 : id * SLOTS_PER_FILE + row[6],
+        // Were it a small integer from the start, V8 would drop the resolver's optimized code at the first large id.
+        node: undefined!,
         label: row[1] || (parent?.label ?? ''),
         key: -1,
         members: undefined,
@@ -69,7 +70,9 @@ export class Unit {
         bases: undefined,
         memo: undefined,
         memosByName: undefined,
-      });
+      };
+      entity.node = row[6] < 0 ? 0 : id * SLOTS_PER_FILE + row[6];
+      this.entities.push(entity);
     }
     this.entities.forEach((entity) => this.link(entity));
     for (const base of bases.map(unpackReference)) (this.entities[base.scope]!.bases ??= []).push(base);
