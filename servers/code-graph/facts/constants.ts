@@ -6,7 +6,9 @@ export function isNamespace({ kind }: Declaration): boolean {
 }
 
 export function isConstantName(name: string): boolean {
-  return /^\p{Lu}/u.test(name);
+  const first = name.charCodeAt(0);
+  // Every Ruby name is tested, and the pattern is slow.
+  return first < 128 ? first >= 65 && first <= 90 : /^\p{Lu}/u.test(name);
 }
 
 /** The names in `A::B`. The first is empty in `::A::B`. */

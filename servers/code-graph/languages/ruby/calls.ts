@@ -1,3 +1,4 @@
+import { isConstantName } from '../../facts/constants.ts';
 import { type Expression, lastName } from '../../facts/facts.ts';
 import { keepsArguments } from '../../facts/route-calls.ts';
 import { localNamed } from '../../syntax/walker.ts';
@@ -31,7 +32,7 @@ function visitPassedBlock(node: Node, first: Expression, context: Context): null
 function visitTrailingBlock({ name, block }: Call, values: Expression[], first: Expression, context: Context): number {
   const { facts } = context;
   const scope = facts.declare('function', '', context.scope, block!);
-  if (name === 'describe' && /^\p{Lu}/u.test(lastName(values[0] ?? null) ?? '')) {
+  if (name === 'describe' && isConstantName(lastName(values[0] ?? null) ?? '')) {
     facts.declare('variable', 'described_class', scope, block!, { value: values[0] });
     facts.declare('variable', 'subject', scope, block!, { value: ['instance', values[0]!] });
   }
@@ -107,5 +108,5 @@ export function visitCall(node: Node, context: Context): Expression {
   facts.refer('call', scope, node.inner, target, keepsArguments(name) ? given : undefined);
   if (symbol && FACTORIES.has(name) && (!receiverNode || receiver === 'FactoryBot'))
     return ['instance', constantNamed(symbol)];
-  return name === 'method' || /^\p{Lu}/u.test(name) ? null : target;
+  return name === 'method' || isConstantName(name) ? null : target;
 }

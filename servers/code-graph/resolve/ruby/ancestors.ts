@@ -21,6 +21,13 @@ export interface Ancestry {
 
 const NONE: Ancestry = { ancestors: [], paths: [], libraries: [] };
 
+/** Which methods of a class are meant. */
+export type Side = 'singleton' | 'instance';
+
+export function sideOf(isStatic: boolean): Side {
+  return isStatic ? 'singleton' : 'instance';
+}
+
 export function typeIn(value: MaybeValue): Entity | undefined {
   const [entity] = entitiesIn(value);
   return entity && isNamespace(entity) ? entity : undefined;
@@ -53,31 +60,33 @@ function mixedIn(resolver: Resolver, module: Entity, manner: string, isStatic: b
   return [ancestryOf(resolver, module, true), classMethods ? ancestryOf(resolver, classMethods, false) : NONE];
 }
 
+function findAncestry(resolver: Resolver, type: Entity, _: string, side: Side): Ancestry {
+  const isStatic = side === 'singleton';
+  const parts = partsOf(resolver, type);
+  const [prepended, included, inherited]: [Ancestry[], Ancestry[], Ancestry[]] = [[], [], []];
+  for (const part of parts) {
+    resolver.project.dependOn(part);
+    for (const { target } of part.bases ?? []) {
+      const [written, manner] = isCompound(target) && target[0] === 'keyword' ? [target[1], target[2]] : [target];
+      const base = baseNamed(resolver, written, manner ? part : part.parent!, part);
+      if (!base) included.push({ ...NONE, libraries: [namesIn(written).filter(Boolean).join('::')] });
+      else if (manner)
+        (manner === 'prepend' ? prepended : included).unshift(...mixedIn(resolver, base, manner, isStatic));
+      else if (inherited.length === 0 && !(base.flags & Flag.mixin))
+        inherited.push(ancestryOf(resolver, base, isStatic));
+    }
+  }
+  const own = {
+    ancestors: parts.map((part) => ({ part, isStatic })),
+    paths: [pathOf(resolver, type)],
+    libraries: [],
+  };
+  const all = joined([...prepended, own, ...included, ...inherited]);
+  resolver.project.tracker.step(all.ancestors.length);
+  return all;
+}
+
 export function ancestryOf(resolver: Resolver, opened: Entity, isStatic: boolean): Ancestry {
   const type = representativeOf(resolver, opened);
-  const ancestry = resolver.project.tracker.memoize(type, isStatic ? '<singleton>' : '<ancestors>', () => {
-    const parts = partsOf(resolver, type);
-    const [prepended, included, inherited]: [Ancestry[], Ancestry[], Ancestry[]] = [[], [], []];
-    for (const part of parts) {
-      resolver.project.dependOn(part);
-      for (const { target } of part.bases ?? []) {
-        const [written, manner] = isCompound(target) && target[0] === 'keyword' ? [target[1], target[2]] : [target];
-        const base = baseNamed(resolver, written, manner ? part : part.parent!, part);
-        if (!base) included.push({ ...NONE, libraries: [namesIn(written).filter(Boolean).join('::')] });
-        else if (manner)
-          (manner === 'prepend' ? prepended : included).unshift(...mixedIn(resolver, base, manner, isStatic));
-        else if (inherited.length === 0 && !(base.flags & Flag.mixin))
-          inherited.push(ancestryOf(resolver, base, isStatic));
-      }
-    }
-    const own = {
-      ancestors: parts.map((part) => ({ part, isStatic })),
-      paths: [pathOf(resolver, type)],
-      libraries: [],
-    };
-    const all = joined([...prepended, own, ...included, ...inherited]);
-    resolver.project.tracker.step(all.ancestors.length);
-    return all;
-  });
-  return ancestry ?? NONE;
+  return resolver.project.tracker.memoizeCall(findAncestry, resolver, type, '', sideOf(isStatic)) ?? NONE;
 }

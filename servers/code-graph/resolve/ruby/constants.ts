@@ -7,11 +7,13 @@ import { type MaybeValue, named, type Resolver } from '../values.ts';
 
 const FEW_PARTS = 8;
 
+function findPath({ project }: Resolver, type: Entity): string {
+  for (let scope: Entity | undefined = type; scope; scope = scope.parent) project.dependOn(scope);
+  return constantPath(type.unit.entities, type).join('.');
+}
+
 export function pathOf(resolver: Resolver, type: Entity): string {
-  return resolver.project.tracker.memoize(type, '<path>', () => {
-    for (let scope: Entity | undefined = type; scope; scope = scope.parent) resolver.project.dependOn(scope);
-    return constantPath(type.unit.entities, type).join('.');
-  })!;
+  return resolver.project.tracker.memoizeCall(findPath, resolver, type, '', '')!;
 }
 
 export function enclosingType(from: Entity | undefined): Entity | undefined {
@@ -34,13 +36,15 @@ export function partsOf(resolver: Resolver, type: Entity): Entity[] {
   return [type, ...partsAt(resolver, pathOf(resolver, type), type).filter((part) => part !== type)];
 }
 
+function findRepresentative(resolver: Resolver, type: Entity): Entity {
+  resolver.project.dependOn(type);
+  const parts = type.flags & Flag.test ? [] : partsAt(resolver, pathOf(resolver, type), type);
+  return parts.length > FEW_PARTS ? parts[0]! : type;
+}
+
 /** A module that many files open shares its lookups among them. Otherwise each looks in its own file first. */
 export function representativeOf(resolver: Resolver, type: Entity): Entity {
-  return resolver.project.tracker.memoize(type, '<representative>', () => {
-    resolver.project.dependOn(type);
-    const parts = type.flags & Flag.test ? [] : partsAt(resolver, pathOf(resolver, type), type);
-    return parts.length > FEW_PARTS ? parts[0]! : type;
-  })!;
+  return resolver.project.tracker.memoizeCall(findRepresentative, resolver, type, '', '')!;
 }
 
 /** Of the files that open a constant, the one that an autoloader would read, or else the nearest. */

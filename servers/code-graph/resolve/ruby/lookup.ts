@@ -3,7 +3,7 @@ import { CONSTRUCTOR, Flag, isFunction } from '../../facts/facts.ts';
 import { resultOf } from '../calls.ts';
 import type { Entity } from '../unit.ts';
 import { either, instance, type LookupKind, type MaybeValue, named, reachedBy, type Resolver } from '../values.ts';
-import { type Ancestor, ancestryOf, typeIn } from './ancestors.ts';
+import { type Ancestor, ancestryOf, type Side, sideOf, typeIn } from './ancestors.ts';
 import { constantAt, enclosingType, impliedModule, pathOf } from './constants.ts';
 import { classMethod, collectionMethod, giving, instanceMethod, isModel } from './library.ts';
 
@@ -25,7 +25,7 @@ function undeclared(name: string, lookupKind: LookupKind): MaybeValue {
 }
 
 /** Ruby searches the enclosing classes and modules, then the ancestors of the innermost one, then the top level. */
-function lookUpConstant(resolver: Resolver, name: string, from: Entity): MaybeValue {
+function findConstant(resolver: Resolver, from: Entity, name: string): MaybeValue {
   const innermost = enclosingType(from);
   const paths: string[] = [];
   for (let type = innermost; type; type = enclosingType(type.parent)) paths.push(pathOf(resolver, type));
@@ -35,6 +35,15 @@ function lookUpConstant(resolver: Resolver, name: string, from: Entity): MaybeVa
   found ??= constantAt(resolver, '', name, from);
   for (const path of [...paths, '']) found ??= impliedModule(resolver, path, name);
   return found;
+}
+
+/**
+ * All methods and blocks of a class share the result. The class body does not: its mixins are looked up while its
+ * ancestors are being found, which would be a cycle.
+ */
+function lookUpConstant(resolver: Resolver, name: string, from: Entity): MaybeValue {
+  if (isNamespace(from)) return findConstant(resolver, from, name);
+  return resolver.project.tracker.memoizeCall(findConstant, resolver, enclosingType(from) ?? from.unit.file, name, '');
 }
 
 function firstMethod(resolver: Resolver, ancestors: Ancestor[], name: string): Entity | undefined {
@@ -48,21 +57,24 @@ function firstMethod(resolver: Resolver, ancestors: Ancestor[], name: string): E
   return undefined;
 }
 
+function findMethod(resolver: Resolver, type: Entity, name: string, side: Side): MaybeValue {
+  const isStatic = side === 'singleton';
+  const { ancestors, libraries } = ancestryOf(resolver, type, isStatic);
+  const found = firstMethod(resolver, ancestors, name);
+  if (found) {
+    const isOwn = pathOf(resolver, found.parent!) === pathOf(resolver, type);
+    return named([found], isOwn ? 'receiver' : 'inheritance');
+  }
+  if (!isStatic) return instanceMethod(type, name);
+  // With `module_function` or `extend self`, a module answers to its instance methods.
+  if (type.flags & Flag.mixin) return methodOf(resolver, type, name, false);
+  if (name === 'new') return named([type], 'receiver');
+  const given = classMethod(type, libraries, name);
+  return typeof given === 'string' ? methodOf(resolver, type, given, false) : given;
+}
+
 function methodOf(resolver: Resolver, type: Entity, name: string, isStatic: boolean): MaybeValue {
-  return resolver.project.tracker.memoize(type, `${isStatic ? '.' : '#'}${name}`, () => {
-    const { ancestors, libraries } = ancestryOf(resolver, type, isStatic);
-    const found = firstMethod(resolver, ancestors, name);
-    if (found) {
-      const isOwn = pathOf(resolver, found.parent!) === pathOf(resolver, type);
-      return named([found], isOwn ? 'receiver' : 'inheritance');
-    }
-    if (!isStatic) return instanceMethod(type, name);
-    // With `module_function` or `extend self`, a module answers to its instance methods.
-    if (type.flags & Flag.mixin) return methodOf(resolver, type, name, false);
-    if (name === 'new') return named([type], 'receiver');
-    const given = classMethod(type, libraries, name);
-    return typeof given === 'string' ? methodOf(resolver, type, given, false) : given;
-  });
+  return resolver.project.tracker.memoizeCall(findMethod, resolver, type, name, sideOf(isStatic));
 }
 
 /** What an instance variable holds, by all assignments to it in the nearest class that has any. */
@@ -134,18 +146,22 @@ function isLoose({ parent, flags }: Entity): boolean {
   return !(flags & Flag.static) && (!holder || (holder.flags & Flag.mixin) > 0);
 }
 
-/** A method outside any class, in this file or in one that it requires. */
-function topLevelMethod(resolver: Resolver, name: string, { unit }: Entity): MaybeValue {
+function findTopLevelMethod(resolver: Resolver, file: Entity, name: string): MaybeValue {
   const { project } = resolver;
-  const own = project.membersNamed(unit.file, name)?.findLast(isFunction);
+  const own = project.membersNamed(file, name)?.findLast(isFunction);
   if (own) return named([own], 'scope');
-  for (const required of project.membersNamed(unit.file, '') ?? []) {
+  for (const required of project.membersNamed(file, '') ?? []) {
     project.dependOn(required);
-    const file = resolver.evaluate(required.value, required, 'qualifier');
-    const found = file?.is === 'named' && project.membersNamed(file.entities[0]!, name)?.findLast(isFunction);
+    const loaded = resolver.evaluate(required.value, required, 'qualifier');
+    const found = loaded?.is === 'named' && project.membersNamed(loaded.entities[0]!, name)?.findLast(isFunction);
     if (found) return named([found], 'import');
   }
   return undefined;
+}
+
+/** A method outside any class, in this file or in one that it requires. */
+function topLevelMethod(resolver: Resolver, name: string, { unit }: Entity): MaybeValue {
+  return resolver.project.tracker.memoizeCall(findTopLevelMethod, resolver, unit.file, name, '');
 }
 
 function onSelf(resolver: Resolver, name: string, from: Entity): MaybeValue {
