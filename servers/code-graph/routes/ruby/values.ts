@@ -58,6 +58,12 @@ function unknown({ head }: Node): Expression {
   return names.some((name) => SETTING_NAME.test(name)) ? ['text', SETTING] : null;
 }
 
+/** A regular expression without its delimiters and spaces, or the comments that the flag `x` allows. */
+function patternOf({ text }: Node): string {
+  const body = text.replace(/^%r.|^\/|.[a-z]*$/g, '');
+  return (/\W[a-z]*x[a-z]*$/.test(text) ? body.replace(/\s#(?!\{).*/g, '') : body).replace(/\s+/g, '');
+}
+
 function resultOfOperator(call: Node, locals: Locals): Expression {
   if (call.name === '[]') return unknown(call);
   if (call.name !== '+') return null;
@@ -96,7 +102,7 @@ export function valueOf(node: Node | undefined, locals: Locals): Expression {
       return ['text', node.text];
     case 'regular_expression':
     case 'interpolated_regular_expression':
-      return ['text', node.text.replace(/^%r.|^\/|.[a-z]*$|\s+/g, '').slice(0, MAX_TEXT)];
+      return ['text', patternOf(node).slice(0, MAX_TEXT)];
     case 'true':
     case 'false':
       return node.type;

@@ -98,6 +98,11 @@ test('a file with errors gives the line of the first, and the facts around them'
   expect(facts.declarations.map(({ name }) => name).filter(Boolean)).toEqual(['a', 'c']);
 });
 
+test('an error is not blamed on the class that it leaves unclosed', async () => {
+  const facts = await read('class A\n  def b\n    c(<<~X)\n    X \n  end\nend\n');
+  expect(facts.syntaxErrorLine).toBe(3);
+});
+
 test('a template may yield and return', async () => {
   const facts = await read('<% return unless a %>\n<%= yield :b %><% next %>\n<%= c %>', 'views/a.html.erb');
   expect(facts.syntaxErrorLine).toBeUndefined();

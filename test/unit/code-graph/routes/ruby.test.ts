@@ -141,6 +141,11 @@ const RACK = {
   'config.ru': "map '/wiki' do\n  run Wiki.new\nend\nmap('/svc') { run API::Root }",
   'wiki.rb': `class Wiki < Sinatra::Base
   get('/') { client.get '/other' }
+  get %r{
+    /log/ # any page
+    (.+)  # its name
+  }x do
+  end
   namespace '/pages' do
     %w[/a /b].each { |path| post(path) { 1 } }
   end
@@ -176,6 +181,7 @@ test('Sinatra and Grape, below what mounts them', async () => {
     'GET /svc/api/v1/admin/users > API.Users',
     'GET /svc/api/v1/users > API.Users',
     'GET /wiki/ > Wiki',
+    'GET /wiki/log/(.+) > Wiki',
     'POST /wiki/pages/a > Wiki',
     'POST /wiki/pages/b > Wiki',
     'PUT /svc/api/v1/admin/users/:id/name > API.Users',

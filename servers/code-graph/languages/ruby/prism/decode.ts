@@ -5,7 +5,7 @@ import { Node, type Source } from './node.ts';
 
 export interface Tree {
   root: Node;
-  /** The offset of the first syntax error. */
+  /** The offset of the first syntax error that Prism met. Later ones may point further up, at what it left unclosed. */
   firstError: number | undefined;
 }
 
@@ -72,7 +72,8 @@ class Decoder {
     for (let left = this.number(); left > 0; left--) {
       this.skip(1);
       this.skipString();
-      first = Math.min(first ?? Infinity, this.number());
+      const start = this.number();
+      first ??= start;
       this.skip(2);
     }
     return first;
