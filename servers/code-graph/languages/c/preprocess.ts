@@ -2,10 +2,11 @@
 // character. Line numbers stay the same.
 
 /**
- * Matches only what is safe to drop even inside a string literal: indentation, a comment line with no quote in it, or a
- * block comment with a star on each line.
+ * Matches only what is safe to drop even inside a string literal: indentation, a comment line with no quote in it, a doc
+ * comment whose quotes come in pairs, or a block comment with a star on each line.
  */
-const STRIPPABLE = /^[ \t]*(?:\/\/[^"`\\*\n]*$|\/\*\*?[^*"`\n]*(?:\n[ \t]*\*(?!\/)[^*\n]*)+\n[ \t]*\*\/)|^[ \t]+/gm;
+const STRIPPABLE =
+  /^[ \t]*(?:\/\/[^"`\\*\n]*$|\/\/[/!][^"`\\*\n]*(?:(["`])[^"`\\*\n]*\1[^"`\\*\n]*)*$|\/\*\*?[^*"`\n]*(?:\n[ \t]*\*(?!\/)[^*\n]*)+\n[ \t]*\*\/)|^[ \t]+/gm;
 /** `#define NAME value`. Generated headers hold millions of these, and the graph has no nodes for them. */
 const CONSTANT = /^#define[ \t]+\w+[ \t][^\n\\/]*(?:\/\*[^\n*]*\*\/)?$/gm;
 
