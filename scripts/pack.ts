@@ -35,7 +35,9 @@ async function toCommonJs(text: string): Promise<Buffer> {
     define: { 'import.meta': 'importMeta' },
     supported: { 'dynamic-import': false },
   });
-  return Buffer.from(code);
+  // esbuild puts all exports behind one more getter, which V8 cannot optimize. Every call between chunks would pass it.
+  const exports = 'Object.defineProperty(stdin_exports, "__esModule", { value: true })';
+  return Buffer.from(code.replace('__toCommonJS(stdin_exports)', exports));
 }
 
 /** Compiles every function now, rather than at its first call. */

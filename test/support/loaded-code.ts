@@ -20,8 +20,12 @@ export function recordLoadedCode() {
     start!,
     `${note} import { register } from 'node:module'; import vm from 'node:vm';
     register(${JSON.stringify(pathToFileURL(hook!).href)});
-    const { compileFunction } = vm;
-    vm.compileFunction = (text, ...rest) => (note(text), compileFunction(text, ...rest));`,
+    const { runInThisContext } = vm.Script.prototype;
+    vm.Script.prototype.runInThisContext = function () {
+      const body = runInThisContext.call(this);
+      note(String(body));
+      return body;
+    };`,
   );
   return { env: { NODE_OPTIONS: `--import ${pathToFileURL(start!).href}` }, text: () => readFileSync(log!, 'utf8') };
 }
