@@ -12,6 +12,7 @@ import { writeRoutes } from '../store/routes.ts';
 import { SnapshotReader } from '../store/snapshot.ts';
 import { Writer } from '../store/writer.ts';
 import { ChangedKeys } from './affected.ts';
+import { collectLessOften } from './optimizer.ts';
 import type { UpdateControl } from './update-control.ts';
 import type { ParsedFile } from './parse-file.ts';
 import type { ParserPool } from './pool.ts';
@@ -57,6 +58,7 @@ export class Update {
   private readonly rewritten = new Set<number>();
   /** Undefined when every file has to be resolved again. */
   private changes: ChangedKeys | undefined;
+  private restoreCollector: (() => void) | undefined;
 
   constructor(private readonly deps: UpdateDeps) {
     this.writer = new Writer(deps.database);
@@ -76,9 +78,13 @@ export class Update {
       this.replace(file.path);
       await this.deps.control.step('parse', 0, changed.length);
     }
-    await this.parse(changed, isFirst && mayImport);
-    this.writer.finishFiles();
-    await this.resolve(isFirst);
+    try {
+      await this.parse(changed, isFirst, mayImport);
+      this.writer.finishFiles();
+      await this.resolve(isFirst);
+    } finally {
+      this.restoreCollector?.();
+    }
     return true;
   }
 
@@ -95,10 +101,10 @@ export class Update {
     return changed;
   }
 
-  private async parse(files: FoundFile[], mayImport: boolean): Promise<void> {
+  private async parse(files: FoundFile[], isFirst: boolean, mayImport: boolean): Promise<void> {
     const { root, pool, control } = this.deps;
     const bytes = files.reduce((sum, { size }) => sum + size, 0);
-    const snapshot = mayImport ? new SnapshotReader(root, bytes) : undefined;
+    const snapshot = isFirst && mayImport ? new SnapshotReader(root, bytes) : undefined;
     const ahead: Promise<ParsedFile>[] = [];
     let bytesAhead = 0;
     if (files.length > 0) pool.grow(bytes);
@@ -120,6 +126,9 @@ export class Update {
         }
         this.replace(file.path, file, await ahead.shift());
         bytesAhead -= file.size;
+        // Not before a file is parsed: a thread that starts under changed flags cannot use its bytecode.
+        if (isFirst && bytes <= LARGE_JOB_BYTES && this.summary.parsed > 0)
+          this.restoreCollector ??= collectLessOften();
         await control.step('parse', done + 1, files.length);
       }
     } finally {
