@@ -219,6 +219,18 @@ export function operandsEnd(expression: Extract<Expression, readonly unknown[]>)
 export const MAX_LIST_ITEMS = 8;
 /** A list of strings keeps more, since a loop over it may declare routes. */
 export const MAX_LIST_TEXTS = 64;
+const LEFT_OUT = '<left out>';
+
+/** The first items of a list. A mark stands for any others, so that routes are not lost unnoticed. */
+export function firstItems<Item>(items: readonly Item[], most: number, read: (item: Item) => Expression): Expression[] {
+  const kept = items.slice(0, most).map(read);
+  return items.length > most ? [...kept, ['keyword', null, LEFT_OUT]] : kept;
+}
+
+export function isLeftOut(item: Expression | undefined): boolean {
+  return isCompound(item) && item[0] === 'keyword' && item[2] === LEFT_OUT;
+}
+
 /** The member name of a call signature, which makes a value of an interface callable. */
 export const CALL_SIGNATURE = '()';
 /** The member under which a class has its constructors. */

@@ -1,5 +1,14 @@
 import { type BinaryExpression, type CallExpression, type NewExpression, type Node, visitorKeys } from 'oxc-parser';
-import { type Expression, Flag, isCompound, lastName, MAX_LIST_ITEMS, MAX_LIST_TEXTS, textOf } from '../facts/facts.ts';
+import {
+  type Expression,
+  firstItems,
+  Flag,
+  isCompound,
+  lastName,
+  MAX_LIST_ITEMS,
+  MAX_LIST_TEXTS,
+  textOf,
+} from '../facts/facts.ts';
 import { isRouterType, keepsArguments, MAX_TABLE_ROWS, namesOperation } from '../facts/route-calls.ts';
 import { type Builder, isFunctionLiteral, keyName, literalText, type Visit } from './builder.ts';
 import { referToValue, visitClass, visitObject } from './classes.ts';
@@ -121,10 +130,8 @@ export const visit: Visit = (builder, node, expected = null) => {
       });
       if (items.length <= MAX_LIST_ITEMS) return ['list', ...items];
       const isTexts = items.every((item) => textOf(item) !== undefined);
-      return [
-        'list',
-        ...items.slice(0, isTexts ? MAX_LIST_TEXTS : isRouteTable(node) ? MAX_TABLE_ROWS : MAX_LIST_ITEMS),
-      ];
+      const most = isTexts ? MAX_LIST_TEXTS : isRouteTable(node) ? MAX_TABLE_ROWS : MAX_LIST_ITEMS;
+      return ['list', ...firstItems(items, most, (item) => item)];
     }
     case 'SpreadElement': {
       const spread = builder.visit(node.argument);

@@ -40,6 +40,8 @@ function callAlone<T>(compute: () => T): T {
 export class DependencyTracker {
   /** The owner of results that belong to no declaration. */
   readonly shared: Memos = { memo: undefined, memosByName: undefined };
+  /** Whether a limit has left something out of the routes that are being found: see `routes/limits.ts`. */
+  isCut = false;
   private readonly log = new ReadLog();
   private readonly memosOf = new Map<object, Memos>();
   private owners: Memos[] = [];

@@ -17,6 +17,11 @@ export function receiverOf({ target }: Pick<Reference, 'target'>): Expression {
   return isCompound(target) && target[0] === 'member' ? target[1] : null;
 }
 
+/** Whether a call's receiver has a name that only routers have. Clients are called `api` too. */
+export function isOnRouter(reference: Reference): boolean {
+  return /^(?:app|server|fastify)$|[rR]outer$/.test(lastName(receiverOf(reference)) ?? '');
+}
+
 export function positional(values: readonly Expression[] = []): Expression[] {
   return values.filter((value) => !isCompound(value) || value[0] !== 'keyword');
 }

@@ -1,12 +1,13 @@
 // Turns a call in JavaScript or Python into the calls that declare routes: one for each row of a table that it loops
 // over, and those of a function that it passes a path to.
-import { Flag, isCompound, lastName } from '../facts/facts.ts';
+import { Flag, isCompound, lastName, textOf } from '../facts/facts.ts';
 import { WRAPPED_CALL } from '../facts/route-wrappers.ts';
 import { declaredParameters } from '../resolve/calls.ts';
 import { type Entity, membersOf } from '../resolve/unit.ts';
 import type { Resolver } from '../resolve/values.ts';
-import { receiverOf } from './arguments.ts';
+import { isOnRouter, receiverOf } from './arguments.ts';
 import { statementsOf, type StoredStatement } from './frameworks/stored-statements.ts';
+import { attemptRoutes, noteLimit } from './limits.ts';
 import { handlersAt } from './paths.ts';
 import { parameterKey, type Router, routerKey, routerOf } from './routers.ts';
 import { callsPerRow } from './tables.ts';
@@ -74,7 +75,10 @@ function readCall(call: RouteCall, reader: Reader, term: Term, depth: number): v
   if (callee && (!(from.flags & Flag.test) || callee.entity.flags & Flag.test)) {
     if (depth === 0) mountParameters(call, reader, callee);
     const isRecursive = term.from === callee.entity;
-    const wrapped = depth < MAX_WRAPPERS && !isRecursive ? wrappedCalls(resolver, callee.entity) : [];
+    const inner = isRecursive ? [] : wrappedCalls(resolver, callee.entity);
+    const wrapped = depth < MAX_WRAPPERS ? inner : [];
+    if (wrapped.length < inner.length && reference.arguments!.some((value) => textOf(value)?.startsWith('/')))
+      noteLimit(routing, reference.line);
     const [first, firstMount] = [routes.length, mounts.length];
     for (const { values } of wrapped)
       readRows(call, reader, beside(callee, ['call', values[0] ?? null, ...values.slice(1)]), Infinity, depth + 1);
@@ -99,7 +103,7 @@ function readRows(call: RouteCall, reader: Reader, written: Term, line: number, 
   for (const term of callsPerRow(resolver, written, line))
     // Only the rows of the outermost call get steps of their own, so that loops in wrappers cannot multiply them.
     if (depth > 0) readCall(call, reader, term, depth);
-    else resolver.project.tracker.attempt(() => readCall(call, reader, term, depth));
+    else attemptRoutes(call, line, () => readCall(call, reader, term, depth), isOnRouter(call.reference));
 }
 
 /** The function that a call is stored in as a statement, because it depends on that function's parameters. */

@@ -2,9 +2,11 @@ import { lastName, type Reference } from '../facts/facts.ts';
 import { keepsArguments } from '../facts/route-calls.ts';
 import { append, type Entity, type Unit } from '../resolve/unit.ts';
 import type { Resolver } from '../resolve/values.ts';
+import { isOnRouter } from './arguments.ts';
 import { findSymfonyRoutes } from './php/attributes.ts';
 import { findFrameworkRoutes } from './frameworks/index.ts';
 import { findJavaScriptRoutes } from './javascript/find.ts';
+import { attemptRoutes, noteStoredLimits } from './limits.ts';
 import { findPythonRoutes } from './python/find.ts';
 import { leaveOutSettings } from './setting-marks.ts';
 import type { RouteCall, Routing } from './types.ts';
@@ -38,10 +40,12 @@ export function findRouting(resolver: Resolver, unit: Unit, uses: Reference[]): 
     const call = { resolver, reference, name, from: unit.entities[use.scope]!, decoratorsOf, routing };
     // In JavaScript, any function may be passed a router or a path.
     if (keepsArguments(name) || (unit.family === 'javascript' && use.arguments))
-      resolver.project.tracker.attempt(() => find!(call));
+      attemptRoutes(call, use.line, () => find!(call), isOnRouter(reference));
   }
   if (find || unit.family === 'go') noteUnread(unit, routing);
-  findFrameworkRoutes({ resolver, unit, uses, decoratorsOf, routing });
+  const file = { resolver, unit, uses, decoratorsOf, routing };
+  findFrameworkRoutes(file);
+  noteStoredLimits(file);
   leaveOutSettings(routing);
   return Object.values(routing).some((entries: unknown[]) => entries.length > 0) ? routing : undefined;
 }

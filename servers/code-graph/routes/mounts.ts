@@ -60,10 +60,13 @@ function pathUnder(prefix: string, { framework, path }: Route): string {
 /** The routers that are mounted by a mount that counts. */
 function mountedRouters(all: readonly Mount[]): Set<string> {
   const mounted = new Set<string>();
-  for (let size = -1, depth = 0; size < mounted.size && depth < MAX_NESTING; depth++) {
-    size = mounted.size;
-    for (const { parent, child, ifMounted } of all) if (!ifMounted || mounted.has(parent)) mounted.add(child);
+  const waiting = new Map<string, string[]>();
+  for (const { parent, child, ifMounted } of all) {
+    if (ifMounted) append(waiting, parent, child);
+    else mounted.add(child);
   }
+  // The loop also visits the routers that it adds.
+  for (const router of mounted) for (const child of waiting.get(router) ?? []) mounted.add(child);
   return mounted;
 }
 

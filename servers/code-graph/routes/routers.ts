@@ -6,6 +6,7 @@ import { enclosingClass, enclosingNode, type Entity, holdsValue } from '../resol
 import { receiverOf, verbOf } from './arguments.ts';
 import { lineageOf } from './frameworks/lineage.ts';
 import { guardsAt } from './guards.ts';
+import { cutIf } from './limits.ts';
 import { prefixAt } from './paths.ts';
 import {
   beside,
@@ -228,8 +229,8 @@ function memberRouter(call: RouteCall, term: Term, depth: number): Router {
  * for what a function returns to one caller, whose arguments must not give a prefix to all.
  */
 export function routerOf(call: RouteCall, term: Term | undefined, depth = 0, isInner = false): Router | undefined {
-  if (!term || depth > MAX_DEPTH || (term.value === null && !term.entity)) return undefined;
   const { resolver, routing } = call;
+  if (!term || (term.value === null && !term.entity) || cutIf(resolver, depth > MAX_DEPTH)) return undefined;
   const tag = term.entity ? undefined : tagOf(term);
   if (tag === 'unwrap' || tag === 'either')
     return operandsOf(term)

@@ -2,6 +2,7 @@ import { Flag, isCompound, lastName, operandsEnd } from '../facts/facts.ts';
 import { type Entity, membersOf } from '../resolve/unit.ts';
 import type { Resolver } from '../resolve/values.ts';
 import { receiverOf } from './arguments.ts';
+import { cutIf } from './limits.ts';
 import { beside, declarationOf, operandsOf, rowsOf, type Term } from './terms.ts';
 
 const MAX_DEPTH = 6;
@@ -70,12 +71,11 @@ function loopIn(resolver: Resolver, term: Term, line: number, depth: number): Lo
  * makes for each row. Any other call is returned as it is.
  */
 export function callsPerRow(resolver: Resolver, call: Term, line: number, depth = 0): Term[] {
-  const loop = depth < MAX_DEPTH ? loopIn(resolver, call, line, 0) : undefined;
-  if (!loop) return [call];
-  return loop.turns
-    .flatMap((turn) => {
-      const bound = new Map([...(call.bound ?? []), ...turn]);
-      return callsPerRow(resolver, beside({ ...call, bound }, call.value), line, depth + 1);
-    })
-    .slice(0, MAX_TURNS);
+  const loop = loopIn(resolver, call, line, 0);
+  if (!loop || cutIf(resolver, depth >= MAX_DEPTH)) return [call];
+  const calls = loop.turns.flatMap((turn) => {
+    const bound = new Map([...(call.bound ?? []), ...turn]);
+    return callsPerRow(resolver, beside({ ...call, bound }, call.value), line, depth + 1);
+  });
+  return cutIf(resolver, calls.length > MAX_TURNS) ? calls.slice(0, MAX_TURNS) : calls;
 }

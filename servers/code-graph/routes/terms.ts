@@ -3,7 +3,8 @@ import { type Expression, Flag, isCompound, isFunction, textOf } from '../facts/
 import { declaredParameters, signaturesOf, wholeExport } from '../resolve/calls.ts';
 import { type Entity, holdsValue } from '../resolve/unit.ts';
 import { named, type Resolver } from '../resolve/values.ts';
-import { positional, receiverOf } from './arguments.ts';
+import { itemsOf, positional, receiverOf } from './arguments.ts';
+import { keptItems } from './limits.ts';
 
 const MAX_DEPTH = 16;
 
@@ -161,7 +162,8 @@ export function rowsOf(resolver: Resolver, term: Term, depth = 0): Term[] | unde
     return result ? rowsOf(resolver, result, depth + 1) : entriesOf(resolver, list, depth + 1);
   }
   if (tagOf(list) !== 'list' && tagOf(list) !== 'tuple') return undefined;
-  return operandsOf(list).flatMap(
+  const items = keptItems(resolver, itemsOf(list.value)).map((item) => beside(list, item));
+  return items.flatMap(
     (item) => (tagOf(item) === 'element' && rowsOf(resolver, operandsOf(item)[0]!, depth + 1)) || item,
   );
 }

@@ -1,5 +1,5 @@
 import type { Node } from 'web-tree-sitter';
-import { type Expression, isCompound, lastName, MAX_LIST_ITEMS, MAX_LIST_TEXTS } from '../facts/facts.ts';
+import { type Expression, firstItems, isCompound, lastName, MAX_LIST_ITEMS, MAX_LIST_TEXTS } from '../facts/facts.ts';
 import { keepsArguments } from '../facts/route-calls.ts';
 import type { ExpressionRule, Language, ReadExpression } from '../languages/language.ts';
 import { concatenated, interpolated, withoutQuotes } from './strings.ts';
@@ -103,7 +103,7 @@ export function each(tag: 'list' | 'tuple' | 'either'): ExpressionRule {
   return (node, read) => {
     const items = parts(node);
     const isTexts = items.length > MAX_LIST_ITEMS && items.every(({ type }) => type.startsWith('string'));
-    return [tag, ...items.slice(0, isTexts ? MAX_LIST_TEXTS : MAX_LIST_ITEMS).map(read)];
+    return [tag, ...firstItems(items, isTexts ? MAX_LIST_TEXTS : MAX_LIST_ITEMS, read)];
   };
 }
 

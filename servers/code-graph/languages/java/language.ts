@@ -1,5 +1,13 @@
 import type { Node } from 'web-tree-sitter';
-import { CONSTRUCTOR, declare, type Expression, type Facts, Flag, MAX_LIST_TEXTS } from '../../facts/facts.ts';
+import {
+  CONSTRUCTOR,
+  declare,
+  type Expression,
+  type Facts,
+  firstItems,
+  Flag,
+  MAX_LIST_TEXTS,
+} from '../../facts/facts.ts';
 import {
   each,
   generic,
@@ -94,7 +102,7 @@ export const java: Language = {
       parenthesized_expression: inner(0),
       ternary_expression: inner('consequence'),
       element_value_pair: keyword('key', 'value'),
-      element_value_array_initializer: (node, read) => ['list', ...parts(node).slice(0, MAX_LIST_TEXTS).map(read)],
+      element_value_array_initializer: (node, read) => ['list', ...firstItems(parts(node), MAX_LIST_TEXTS, read)],
       integral_type: name,
       floating_point_type: name,
       string_literal: text,

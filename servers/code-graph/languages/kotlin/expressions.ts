@@ -1,5 +1,5 @@
 import type { Node } from 'web-tree-sitter';
-import { type Expression, isCompound, lastName, MAX_LIST_TEXTS } from '../../facts/facts.ts';
+import { type Expression, firstItems, isCompound, lastName, MAX_LIST_TEXTS } from '../../facts/facts.ts';
 import { attach, inner, literal, parts, placeholders, text, wrap } from '../../syntax/expressions.ts';
 import { constantSum } from '../java/sums.ts';
 import type { ExpressionRule, ReadExpression } from '../language.ts';
@@ -60,9 +60,9 @@ const callResult: ExpressionRule = (node, read) => {
   const name = lastName(callee) ?? '';
   const types = typeArguments(suffix?.firstChild, read);
   const values = (): Expression[] =>
-    parts(suffix?.lastChild)
-      .slice(0, /^\(\s*"/.test(suffix?.text ?? '') ? MAX_LIST_TEXTS : 8)
-      .map((argument) => read(argument.lastNamedChild));
+    firstItems(parts(suffix?.lastChild), /^\(\s*"/.test(suffix?.text ?? '') ? MAX_LIST_TEXTS : 8, (argument) =>
+      read(argument.lastNamedChild),
+    );
 
   const lambda = GIVES_LAMBDA_RESULT.test(name) || HOLDS_LAMBDA_RESULT.test(name) ? lambdaIn(outer, read) : null;
   if (lambda !== null) return GIVES_LAMBDA_RESULT.test(name) ? ['call', lambda] : ['list', ['call', lambda]];
@@ -129,7 +129,7 @@ export const expressions: Record<string, ExpressionRule> = {
     const left = read(node.firstChild);
     return isCompound(left) && left[0] === 'text' ? ['instance', 'String'] : left;
   },
-  collection_literal: (node, read) => ['list', ...parts(node).slice(0, MAX_LIST_TEXTS).map(read)],
+  collection_literal: (node, read) => ['list', ...firstItems(parts(node), MAX_LIST_TEXTS, read)],
   user_type: (node, read) => userType(parts(node), read),
   nullable_type: inner(0),
   parenthesized_type: inner(-1),

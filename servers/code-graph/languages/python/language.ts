@@ -3,6 +3,7 @@ import {
   type Declaration,
   type Expression,
   type Facts,
+  firstItems,
   Flag,
   isCompound,
   lastName,
@@ -62,7 +63,7 @@ const NAMES = /^[[(]\s*[a-z][\w.]*,[\w.,\s]*[\])]$/;
 function routeTable(node: Node, read: ReadExpression): Expression | undefined {
   const { text: written } = node;
   const isLooped = (node.type === 'list' || node.parent?.type === 'for_statement') && NAMES.test(written);
-  return isLooped || ROUTE_ROW.test(written) ? ['list', ...parts(node).slice(0, MAX_TABLE_ROWS).map(read)] : undefined;
+  return isLooped || ROUTE_ROW.test(written) ? ['list', ...firstItems(parts(node), MAX_TABLE_ROWS, read)] : undefined;
 }
 
 /** In `for router, prefix in ROUTERS`, each name is one cell of a row. */

@@ -12,6 +12,6 @@ export function extractRuby({ template }: Language, path: string, text: string):
   const types = new Map<Node, number>();
   const facts = walk(root, types);
   if (firstError !== undefined) facts.syntaxErrorLine = root.source.positionAt(firstError).row + 1;
-  if (program === undefined) storeStatements(facts, readRuby({ root, path, text, types }));
+  if (program === undefined) storeStatements(facts, () => readRuby({ root, path, text, types }));
   return facts;
 }

@@ -3,6 +3,7 @@ import { type Expression, textOf } from '../../facts/facts.ts';
 import type { Entity } from '../../resolve/unit.ts';
 import { itemsOf } from '../arguments.ts';
 import { nearestTo, statementsNamed, type StoredStatement, subjectOf } from '../frameworks/stored-statements.ts';
+import { cutIf } from '../limits.ts';
 import type { RouteFile } from '../types.ts';
 import { markedText } from '../marked-text.ts';
 import { nameOf } from './syntax.ts';
@@ -38,7 +39,7 @@ function reduced(file: RouteFile, name: string, values: () => Argument[], depth 
   }
   const [declared] = nearestTo(file.unit, statementsNamed(file.resolver, `@attribute ${name}`));
   const type = declared && subjectOf(declared);
-  if (!declared || !type || depth > MAX_BASES) return [];
+  if (!declared || !type || cutIf(file.resolver, depth > MAX_BASES)) return [];
   const passed = parameters();
   const fitting = declared.children.filter((one) => itemsOf(one.values[0]).length >= passed.length);
   const [constructor] = fitting.sort((a, b) => itemsOf(a.values[0]).length - itemsOf(b.values[0]).length);

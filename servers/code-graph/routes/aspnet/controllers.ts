@@ -7,6 +7,7 @@ import { textsIn, verbOf } from '../arguments.ts';
 import { lineageOf } from '../frameworks/lineage.ts';
 import { statementsOf, type StoredStatement, subjectOf } from '../frameworks/stored-statements.ts';
 import { guardsOf } from '../guards.ts';
+import { attemptRoutes } from '../limits.ts';
 import { ANY_METHOD, joinRoute, type RouteFile } from '../types.ts';
 import { type Attribute, ROUTING_ATTRIBUTE, routingAttributes } from './attributes.ts';
 import { conventionalRoutes, type Tokens } from './conventions.ts';
@@ -166,7 +167,7 @@ function addActions(file: RouteFile, type: Entity, own: StoredStatement[]): void
     project.dependOn(method);
     const guards = [...shared, ...filtersOf(file, action.children, method)];
     const seen = new Set<string>();
-    for (const one of project.tracker.attempt(() => routesOf(file, controller, method, attributes)) ?? []) {
+    for (const one of attemptRoutes(file, type.line, () => routesOf(file, controller, method, attributes)) ?? []) {
       const line = method.unit !== unit ? type.line : attributes === written[0] ? one.line : method.line;
       const route = { framework: 'aspnet', router: '', path: one.path ?? '', line, handlers: [method.node], guards };
       for (const verb of one.methods) {
@@ -180,6 +181,6 @@ function addActions(file: RouteFile, type: Entity, own: StoredStatement[]): void
 export function findControllerRoutes(file: RouteFile): void {
   for (const statement of statementsOf(file.resolver, file.unit)) {
     const type = statement.name === 'controller' ? subjectOf(statement) : undefined;
-    if (type) file.resolver.project.tracker.attempt(() => addActions(file, type, statement.children));
+    if (type) attemptRoutes(file, type.line, () => addActions(file, type, statement.children));
   }
 }

@@ -4,6 +4,7 @@ import type { Entity } from '../../resolve/unit.ts';
 import { entitiesIn, instance } from '../../resolve/values.ts';
 import { nodesOf, textsIn, verbOf } from '../arguments.ts';
 import { statementsOf, type StoredStatement, subjectOf } from '../frameworks/stored-statements.ts';
+import { attemptRoutes } from '../limits.ts';
 import { COMPUTED, joinRoute, type RouteFile } from '../types.ts';
 import { markedText } from '../marked-text.ts';
 import { settingOf } from './settings.ts';
@@ -15,12 +16,12 @@ function valuesOf({ children }: StoredStatement, name: string): Expression[] {
 }
 
 function groupPrefix(file: RouteFile, written: Expression | undefined, from: Entity, depth = 0): string {
-  if (!written || depth > MAX_GROUPS) return '';
+  if (!written) return '';
   const found = file.resolver.evaluate(written, from, 'type');
   const [type] = entitiesIn(found);
   const group =
     type && statementsOf(file.resolver, type.unit).find((one) => one.name === 'endpoint' && subjectOf(one) === type);
-  if (!type || !group) return COMPUTED;
+  if (!type || !group || depth > MAX_GROUPS) return COMPUTED;
   return joinRoute(
     groupPrefix(file, group.values[1], type, depth + 1),
     markedText(file, valuesOf(group, 'Configure')[0], type),
@@ -60,6 +61,6 @@ export function findFastEndpoints(file: RouteFile): void {
     const isAttributed =
       statement.name === 'controller' && type?.bases?.some(({ target }) => lastName(target)?.startsWith('Endpoint'));
     if (type && (statement.name === 'endpoint' || isAttributed))
-      file.resolver.project.tracker.attempt(() => addEndpoint(file, statement, type));
+      attemptRoutes(file, type.line, () => addEndpoint(file, statement, type));
   }
 }

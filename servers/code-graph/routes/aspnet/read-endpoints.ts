@@ -16,6 +16,8 @@ import { ANY_METHOD, COMPUTED } from '../types.ts';
 import { wrapperOf } from './read-wrappers.ts';
 import { argumentOf, argumentsOf, linkOf, pathOf, typeArgumentOf, verbsIn } from './syntax.ts';
 
+/** Of the names in a function that gives each class a group, one of which is their base's. */
+const MAX_CLASS_NAMES = 60;
 const HAS_ENDPOINTS =
   /\.(?:Map(?:Get|Post|Put|Patch|Delete|Methods|Group|Hub|HealthChecks|Forwarder)|UseMiddleware)\b|\b(?:app|endpoints)\.Map\(|\.Map[A-Z]\w*\(\s*\$?"\/|IEndpointRouteBuilder|RouteGroupBuilder/;
 /** The types that an extension method which adds endpoints is written for. */
@@ -119,7 +121,8 @@ class EndpointReader {
     if (path?.text === 'this') return statement('group', at, [['text', '']]);
     const named = this.classPath(path);
     if (/\[(?:class|lower)\]/.test(named)) {
-      const names = [...new Set(this.holder.text.match(/\b[A-Z]\w+/g))].slice(0, 60);
+      const names = [...new Set(this.holder.text.match(/\b[A-Z]\w+/g))];
+      this.source.cutIf(at, names.splice(MAX_CLASS_NAMES).length > 0);
       this.classGroups.push(statement('@class group', at, [['text', named], texts(names)]));
       return statement('group', at, [['text', '']]);
     }

@@ -1,5 +1,5 @@
 import { inFolder } from '../../discovery/paths.ts';
-import { MAX_LIST_TEXTS, textOf } from '../../facts/facts.ts';
+import { textOf } from '../../facts/facts.ts';
 import { itemsOf } from '../arguments.ts';
 import { ANY_METHOD, joinRoute, type RouteFile } from '../types.ts';
 import {
@@ -61,8 +61,7 @@ function addMiddleware(file: RouteFile, root: string): void {
     const config = exportedObject(file, unit, 'config');
     const [matcher] = (config && file.resolver.project.membersNamed(config, 'matcher')) ?? [];
     const patterns = itemsOf(matcher?.value).map(textOf);
-    // The facts keep only the first items of a list.
-    const isComplete = patterns.length > 0 && patterns.length < MAX_LIST_TEXTS && !patterns.includes(undefined);
+    const isComplete = patterns.length > 0 && !patterns.includes(undefined);
     for (const route of file.routing.routes) {
       if (route.framework === 'nextjs' && (!isComplete || patterns.some((one) => matches(one, route.path))))
         (route.guards ??= []).push(...nodes);

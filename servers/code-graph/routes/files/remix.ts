@@ -2,6 +2,7 @@
 import { folderOf, inFolder, resolvePath } from '../../discovery/paths.ts';
 import { lastName, textOf } from '../../facts/facts.ts';
 import type { Unit } from '../../resolve/unit.ts';
+import { cutIf } from '../limits.ts';
 import { textAt } from '../paths.ts';
 import { operandsOf, rowsOf, settle, tagOf, type Term } from '../terms.ts';
 import { joinRoute, type RouteFile } from '../types.ts';
@@ -28,7 +29,9 @@ function addModule(file: RouteFile, unit: Unit, path: string, line?: number): vo
 /** `route(path, file, children)`, `index(file)`, `layout(file, children)` and `...prefix(path, children)`. */
 function addListed(file: RouteFile, list: Term | undefined, above: string, depth: number): void {
   const { resolver, unit, uses } = file;
-  for (const row of (list && depth < MAX_DEPTH && rowsOf(resolver, list)) || []) {
+  const rows = list && rowsOf(resolver, list);
+  if (!rows || cutIf(resolver, depth >= MAX_DEPTH)) return;
+  for (const row of rows) {
     const entry = settle(resolver, tagOf(row) === 'element' ? operandsOf(row)[0]! : row);
     const [callee, ...values] = tagOf(entry) === 'call' ? operandsOf(entry) : [];
     const name = lastName(callee?.value ?? null);

@@ -3,6 +3,7 @@ import { Flag, isCompound, isFunction, lastName, textOf } from '../../facts/fact
 import { itemsOf } from '../arguments.ts';
 import { MAX_PATH_DEPTH, pathOf, type Paths } from './group-paths.ts';
 import { guardsOf } from '../guards.ts';
+import { attemptRoutes, cutIf } from '../limits.ts';
 import { ownPath, withoutSetting } from '../setting-marks.ts';
 import { COMPUTED, joinRoute, type RouteFile } from '../types.ts';
 import { addMounts, type Group, mountBlock, mountOverride, mountUnplaced, routerKey } from './group-mounts.ts';
@@ -41,8 +42,8 @@ function returnedGroup(
   given: Paths,
   depth = 0,
 ): Group | undefined {
-  const returns = depth < MAX_PATH_DEPTH ? statementAbout(file.resolver, 'returns', callee, from, 'callee') : undefined;
-  if (!returns) return undefined;
+  const returns = statementAbout(file.resolver, 'returns', callee, from, 'callee');
+  if (!returns || cutIf(file.resolver, depth >= MAX_PATH_DEPTH)) return undefined;
   const passed = new Map<string, string>();
   for (const value of values)
     if (isCompound(value) && value[0] === 'keyword')
@@ -64,7 +65,7 @@ function addStatement(file: RouteFile, outer: Group, statement: StoredStatement)
   const { resolver, routing } = file;
   const { name, values, entity: from, children } = statement;
   const { line } = from;
-  const group = resolver.project.tracker.attempt(() => {
+  const group = attemptRoutes(file, line, () => {
     const inner = withGuards(file, outer, statement);
     const { framework, router, guards, groups } = inner;
     const [first, second, third] = values;

@@ -17,6 +17,7 @@ import { findSvelteKitRoutes } from '../files/sveltekit.ts';
 import { findPhpRoutes } from '../php/find.ts';
 import { findSymfonyConfig } from '../php/symfony.ts';
 import { findTrpcRoutes } from '../javascript/trpc.ts';
+import { attemptRoutes } from '../limits.ts';
 import { findTornadoRoutes } from '../python/view-classes.ts';
 import { findViewSetActions } from '../python/view-sets.ts';
 
@@ -36,6 +37,5 @@ const BY_FAMILY: Record<string, Finder[] | undefined> = {
 const FOR_ALL: Finder[] = [findGraphqlRoutes, findGrpcRoutes];
 
 export function findFrameworkRoutes(file: RouteFile): void {
-  for (const find of [...(BY_FAMILY[file.unit.family] ?? []), ...FOR_ALL])
-    file.resolver.project.tracker.attempt(() => find(file));
+  for (const find of [...(BY_FAMILY[file.unit.family] ?? []), ...FOR_ALL]) attemptRoutes(file, 1, () => find(file));
 }

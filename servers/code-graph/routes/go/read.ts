@@ -9,6 +9,7 @@
  *   each KEY ITEM VALUES   A loop, up to the matching `end`.
  *   when VALUE CASE...     One case of a switch, up to the matching `end`.
  *   if VALUE TEXT          A branch for when a string is this text, and `unless` for when it is not.
+ *   cut                    A limit has left out code that is nested too deeply.
  */
 import type { Node } from 'web-tree-sitter';
 import { type Declaration, type Expression, type Facts, isCompound, template } from '../../facts/facts.ts';
@@ -79,6 +80,11 @@ class StepReader {
     this.declarations.push(statementDeclaration(name, values, scope, this.line));
   }
 
+  private cut(): null {
+    this.add('cut', []);
+    return null;
+  }
+
   /** Declarations have no column, so a node's is the first on its line, in this scope, that no other node has taken. */
   private declared(node: Node, fits: (declaration: Declaration) => boolean): number | undefined {
     const index = this.byLine.get(node.startPosition.row + 1)?.find((at) => {
@@ -101,6 +107,7 @@ class StepReader {
     this.scope = scope;
     this.isBesidePath = false;
     if (++this.nesting < MAX_NESTING) work();
+    else this.cut();
     this.nesting--;
     Object.assign(this, outer);
   }
@@ -186,7 +193,7 @@ class StepReader {
     const read = (element: Node | null): Expression => {
       const node = element?.firstNamedChild;
       if (node?.type !== 'literal_value') return this.read(node, depth + 4);
-      return depth < MAX_DEPTH - 8 ? this.composite(node, ['element', type], false, depth + 4) : null;
+      return depth < MAX_DEPTH - 8 ? this.composite(node, ['element', type], false, depth + 4) : this.cut();
     };
     const items = this.listed(parts(body), false, (item): Expression => {
       if (item.type !== 'keyed_element') return read(item);
@@ -223,7 +230,8 @@ class StepReader {
   }
 
   private read(node: Node | null | undefined, depth = 0): Expression {
-    if (!node || depth > MAX_DEPTH) return null;
+    if (!node) return null;
+    if (depth > MAX_DEPTH) return this.cut();
     switch (node.type) {
       case 'call_expression':
         return this.chain(node, depth);

@@ -3,6 +3,7 @@ import { type Expression, Flag, isCompound, isFunction, lastName, textOf } from 
 import { declaredParameters } from '../../resolve/calls.ts';
 import { type Entity, membersOf, receiverParameter } from '../../resolve/unit.ts';
 import type { Resolver } from '../../resolve/values.ts';
+import { attemptRoutes, cutIf } from '../limits.ts';
 import { COMPUTED, type RouteFile } from '../types.ts';
 import { runCall } from './calls.ts';
 import { isRouterMethod } from './routers.ts';
@@ -74,7 +75,7 @@ class Run {
   }
 
   private nested(work: () => Value | undefined): Value | undefined {
-    if (this.nesting >= MAX_NESTING || this.steps > MAX_STEPS) return undefined;
+    if (cutIf(this.resolver, this.nesting >= MAX_NESTING || this.steps > MAX_STEPS)) return undefined;
     this.nesting++;
     try {
       return work();
@@ -90,7 +91,8 @@ class Run {
       !site.isCalled || !isFunction(callee) || callee.type !== null || [receiver, ...values].some((one) => one?.given);
     // A test that sets up the application does not declare its routes again.
     const mayEnter = this.recorder.mayMount(callee) || isRouterMethod(callee.name) || !isFunction(callee);
-    if (!steps || !matters || !mayEnter || site.callers.length >= MAX_CALL_DEPTH) return undefined;
+    if (!steps || !matters || !mayEnter) return undefined;
+    if (cutIf(this.resolver, site.callers.length >= MAX_CALL_DEPTH)) return undefined;
     const given = (value: Value): Value =>
       site.isCalled ? value : { ...value, given: true, line: value.line ?? site.line };
     const frame = newFrame([...site.callers, site.key], site.isCalled ? site.passed : values);
@@ -141,7 +143,8 @@ class Run {
       const { line } = step.entity;
       this.steps++;
       this.at = { key: step.key, calls: 0, stepLine: line, line: frame.callers.length > 0 ? outer.line : line };
-      this.resolver.project.tracker.attempt(() => this.runStep(step, frame, results));
+      const isDone = this.resolver.project.tracker.attempt(() => (this.runStep(step, frame, results), true));
+      cutIf(this.resolver, !isDone || step.name === 'cut');
     }
     this.at = outer;
   }
@@ -183,11 +186,11 @@ class Run {
   ): void {
     const { items, open, given, line } = this.evaluate(over, from, frame);
     const unknown: Value = { expression: item, from, open };
-    const rows = (this.steps < MAX_STEPS && items) || [
+    const rows = (items && !cutIf(this.resolver, this.steps >= MAX_STEPS) && items) || [
       { ...unknown, table: open ? undefined : typeOf(this.resolver, unknown) },
     ];
     for (const [at, row] of rows.entries()) {
-      if (at > 0 && this.steps > MAX_STEPS) break;
+      if (at > 0 && cutIf(this.resolver, this.steps > MAX_STEPS)) break;
       const bind = (target: Expression, value: Value): void => {
         if (typeof target !== 'number') return;
         const bound = { ...value, given: value.given || row.given || given, line: row.line ?? line };
@@ -346,9 +349,12 @@ class Run {
   }
 }
 
-export function findGoRoutes({ resolver, unit, routing }: RouteFile): void {
+export function findGoRoutes(file: RouteFile): void {
+  const { resolver, unit, routing } = file;
   // Steps are the last of a file's declarations.
   if (unit.entities.at(-1)!.kind !== 'route') return;
-  for (const [root, steps] of stepsIn(resolver, unit) ?? [])
-    if (root.parent === unit.file) new Run(new Recorder(resolver, routing, root)).start(root, steps);
+  for (const [root, steps] of stepsIn(resolver, unit) ?? []) {
+    if (root.parent !== unit.file) continue;
+    attemptRoutes(file, root.line, () => new Run(new Recorder(resolver, routing, root)).start(root, steps), false);
+  }
 }

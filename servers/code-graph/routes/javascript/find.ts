@@ -8,6 +8,7 @@ import { type Declaring, readDeclaringCall } from '../calls.ts';
 import { autoloaded, requiredBy } from './autoload.ts';
 import { findNestRoutes } from './nest.ts';
 import { guardsAt } from '../guards.ts';
+import { cutIf } from '../limits.ts';
 import { handlersAt, methodsAt, pathAt, prefixAt, textAt } from '../paths.ts';
 import { notePart, type Router, routerOf } from '../routers.ts';
 import { oneOrMany, operandsOf, optionOf, positionalOf, settle, tagOf, type Term } from '../terms.ts';
@@ -27,6 +28,7 @@ const DECLARES =
   /^(?:get|post|put|patch|del(?:ete)?|head|options|all|ws|on|use|route|register|addHook|openapi|group|guard|prefix|)$/;
 /** The options of a route that name what runs before its handler. */
 const HOOKS = ['onRequest', 'preParsing', 'preValidation', 'preHandler', 'beforeHandle', 'middleware'];
+const MAX_PLUGIN_WRAPPERS = 3;
 const PATH = /^(?:[/*:{(…]|$)/;
 
 interface Site extends Declaring {
@@ -121,7 +123,7 @@ function mount(site: Site, child: string | undefined, prefix: string): void {
 
 /** A plugin is a function, which may be wrapped as in `fp(plugin)`. That of hapi is the `register` of an object. */
 function pluginKey(site: Site, written: Term | undefined, depth = 0): string | undefined {
-  if (!written || depth > 3) return undefined;
+  if (!written || cutIf(site.resolver, depth > MAX_PLUGIN_WRAPPERS)) return undefined;
   const term = settle(site.resolver, written);
   const inner =
     tagOf(term) === 'call' && wrapsPlugin(lastName(operandsOf(term)[0]!.value))

@@ -10,6 +10,7 @@ import { routerKey } from '../routers.ts';
 import { oneOrMany, optionOf, settle } from '../terms.ts';
 import { ANY_METHOD, COMPUTED, joinRoute, type Mount, type RouteCall } from '../types.ts';
 import { lineageOf } from '../frameworks/lineage.ts';
+import { cutIf, keptItems, noteLimit } from '../limits.ts';
 
 const NEST = 'nestjs';
 /** The keys for the controllers outside any application, and for the prefixes that are set outside any. */
@@ -99,11 +100,11 @@ function mountBases(call: RouteCall): void {
 
 /** The classes and objects of a list, which may be held by a constant. */
 function entriesOf(call: RouteCall, list: Expression, from: Entity, depth = 0): Entity[] {
-  return itemsOf(list).flatMap((written) => {
+  return keptItems(call.resolver, itemsOf(list)).flatMap((written) => {
     const item = isCompound(written) && written[0] === 'element' ? written[1] : written;
     const found = call.resolver.evaluate(item, from, 'value');
     const [entity] = entitiesIn(found);
-    if (!entity || depth > MAX_DEPTH) return [];
+    if (!entity || cutIf(call.resolver, depth > MAX_DEPTH)) return [];
     call.resolver.project.dependOn(entity);
     return entity.kind === 'variable' ? entriesOf(call, entity.value, entity, depth + 1) : [entity];
   });
@@ -123,7 +124,8 @@ function isRouterModule({ resolver, reference, from }: RouteCall): boolean {
 
 /** The tree that `RouterModule.register` takes. */
 function mountModules(call: RouteCall, tree: Expression, from: Entity, prefix = '', depth = 0): void {
-  if (depth > MAX_DEPTH) return;
+  if (tree === null) return;
+  if (depth > MAX_DEPTH) return noteLimit(call.routing, call.reference.line);
   for (const entry of entriesOf(call, tree, from)) {
     const part = (name: string): Expression => call.resolver.project.membersNamed(entry, name)?.[0]?.value ?? null;
     if (entry.kind === 'class') call.routing.mounts.push({ parent: '', child: routerKey(entry), prefix });

@@ -3,8 +3,11 @@ import { makesRouter } from '../../facts/route-calls.ts';
 import { enclosingNode, type Entity, membersOf } from '../../resolve/unit.ts';
 import { entitiesIn } from '../../resolve/values.ts';
 import { guardsOf } from '../guards.ts';
+import { attemptRoutes, cutIf } from '../limits.ts';
 import { routerKey } from '../routers.ts';
 import { joinRoute, type RouteFile } from '../types.ts';
+
+const MAX_ALIASES = 4;
 
 /** `QUERY`, `MUTATION` or `SUBSCRIPTION`, if the value is a procedure. */
 function kindOf(value: Expression): string | undefined {
@@ -25,8 +28,10 @@ function declarationOf(file: RouteFile, value: Expression, from: Entity, depth =
   const found = resolver.evaluate(written, from, 'value');
   const [entity] = entitiesIn(found);
   if (entity) resolver.project.dependOn(entity);
-  const isAlias = entity && depth < 4 && !isFunction(entity) && lastName(entity.value) !== undefined;
-  return isAlias ? declarationOf(file, entity.value, entity, depth + 1) : entity;
+  const isAlias = entity && !isFunction(entity) && lastName(entity.value) !== undefined;
+  return isAlias && !cutIf(resolver, depth >= MAX_ALIASES)
+    ? declarationOf(file, entity.value, entity, depth + 1)
+    : entity;
 }
 
 function addEntries(file: RouteFile, router: string, path: string, value: Expression, from: Entity): void {
@@ -69,8 +74,6 @@ function isRouter({ value, unit }: Entity): boolean {
 export function findTrpcRoutes(file: RouteFile): void {
   for (const entity of file.unit.entities) {
     if ((entity.kind === 'variable' || entity.kind === 'function') && isRouter(entity))
-      file.resolver.project.tracker.attempt(() =>
-        addEntries(file, `trpc ${routerKey(entity)}`, '', entity.value, entity),
-      );
+      attemptRoutes(file, entity.line, () => addEntries(file, `trpc ${routerKey(entity)}`, '', entity.value, entity));
   }
 }

@@ -4,6 +4,7 @@ import { append, type Entity, type Unit } from '../../resolve/unit.ts';
 import { entitiesIn, type Resolver } from '../../resolve/values.ts';
 import { itemsOf, methodsIn, option, positional } from '../arguments.ts';
 import { statementsOf, subjectOf } from '../frameworks/stored-statements.ts';
+import { cutIf, keptItems } from '../limits.ts';
 import type { RouteFile } from '../types.ts';
 import { jvmPath } from './paths.ts';
 
@@ -45,12 +46,18 @@ export function storedOn(resolver: Resolver, entity: Entity): Written[] {
   return storedIn(resolver, entity.unit)?.get(entity) ?? [];
 }
 
+/** Annotations may annotate themselves, or one another. */
+function isPartOf(type: Entity, { on, through }: Annotation): boolean {
+  return on === type || (through !== undefined && isPartOf(type, through));
+}
+
 function expanded(resolver: Resolver, all: Written[], on: Entity, through?: Annotation, depth = 0): Annotation[] {
   return all.flatMap(({ target, line, arguments: values = [] }) => {
     const own = { name: lastName(target) ?? '', line: through?.line ?? line, values, on, through };
-    const found = depth < MAX_COMPOSITION_DEPTH ? resolver.evaluate(target, on.unit.file, 'type') : undefined;
-    const [type] = entitiesIn(found);
-    return type ? [...expanded(resolver, storedOn(resolver, type), type, own, depth + 1), own] : [own];
+    const [type] = entitiesIn(resolver.evaluate(target, on.unit.file, 'type'));
+    const parts = type && !isPartOf(type, own) ? storedOn(resolver, type) : [];
+    if (parts.length === 0 || cutIf(resolver, depth >= MAX_COMPOSITION_DEPTH)) return [own];
+    return [...expanded(resolver, parts, type!, own, depth + 1), own];
   });
 }
 
@@ -64,7 +71,7 @@ export function pathsOf(resolver: Resolver, annotation: Annotation | undefined):
   const { values, on, through } = annotation;
   const given = positional(values);
   const items = (given.length > 0 ? given : [option(values, on, ...PATH_OPTIONS)])
-    .flatMap((value) => (value === null && given.length > 0 ? [null] : itemsOf(value)))
+    .flatMap((value) => (value === null && given.length > 0 ? [null] : keptItems(resolver, itemsOf(value))))
     // Kotlin's `[]` is parsed as `[0]`.
     .filter((item) => !(isCompound(item) && item[0] === 'instance' && item[1] === 'Int'));
   const outer = pathsOf(resolver, through);

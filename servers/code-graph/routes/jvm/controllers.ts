@@ -6,6 +6,7 @@ import { enclosingNode, type Entity, type Unit } from '../../resolve/unit.ts';
 import { instance } from '../../resolve/values.ts';
 import { nodesOf, verbOf } from '../arguments.ts';
 import { lineageOf } from '../frameworks/lineage.ts';
+import { attemptRoutes } from '../limits.ts';
 import { asComputed, ownPath } from '../setting-marks.ts';
 import { ANY_METHOD, COMPUTED, HTTP_METHODS, type RouteFile } from '../types.ts';
 import { ABSTRACT } from './annotation-statements.ts';
@@ -210,12 +211,12 @@ function addClass(file: RouteFile, type: Entity): void {
 }
 
 export function findAnnotatedRoutes(file: RouteFile): void {
-  const { resolver, unit, decoratorsOf } = file;
+  const { unit, decoratorsOf } = file;
   const types = new Set<Entity>();
   for (const entity of unit.entities) {
     const type = mayBeMapped(entity) ? entity.parent! : entity;
     if (!isClassLike(type) || types.has(type)) continue;
     if (decoratorsOf(entity).some(({ target }) => target !== 'Override')) types.add(type);
   }
-  for (const type of types) resolver.project.tracker.attempt(() => addClass(file, type));
+  for (const type of types) attemptRoutes(file, type.line, () => addClass(file, type));
 }

@@ -1,6 +1,6 @@
 // A statement's names are looked up in its function, so the strings that the blocks inside it declare are put in here.
 import type { Node } from 'web-tree-sitter';
-import { type Expression, isCompound, template, textOf } from '../../facts/facts.ts';
+import { type Expression, isCompound, isLeftOut, template, textOf } from '../../facts/facts.ts';
 import { parts } from '../../syntax/expressions.ts';
 import { LoopLimit, type Source } from '../statements/statement.ts';
 import { kotlinCall } from './kotlin-calls.ts';
@@ -37,15 +37,18 @@ export class Locals {
     const [variable, list, body] = call ? [call.lambda?.firstNamedChild, call.receiver, call.lambda] : parts(node);
     const items = this.read(list);
     if (!body || !isCompound(items) || items[0] !== 'list' || items.length < 2) return undefined;
-    if (items.slice(1).some((item) => textOf(item) === undefined)) return undefined;
+    const kept = items.slice(1).filter((item) => !isLeftOut(item));
+    if (kept.some((item) => textOf(item) === undefined)) return undefined;
     const name = !call || variable?.type === 'lambda_parameters' ? variable!.text : 'it';
-    return items.slice(1).flatMap((item) =>
+    const found = kept.flatMap((item) =>
       this.within(() => {
-        this.limit.turn();
+        this.limit.turn(node);
         this.known.set(name, item);
         return read(body);
       }),
     );
+    this.source.cutIf(node, found.length > 0 && isLeftOut(items.at(-1)));
+    return found;
   }
 
   private filled(value: Expression): Expression {

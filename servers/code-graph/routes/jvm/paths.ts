@@ -4,6 +4,7 @@ import type { Entity } from '../../resolve/unit.ts';
 import { entitiesIn, type Resolver } from '../../resolve/values.ts';
 import { option } from '../arguments.ts';
 import { statementAbout, statementOn, subjectOf } from '../frameworks/stored-statements.ts';
+import { cutIf } from '../limits.ts';
 import { parameterMark } from '../parameters.ts';
 import { markOf, SETTING } from '../setting-marks.ts';
 import { COMPUTED, joinRoute } from '../types.ts';
@@ -87,7 +88,7 @@ export function jvmArgument(resolver: Resolver, value: Expression, from: Entity)
 
 /** The path of one of Ktor's typed resources, below that of its parent. */
 export function resourcePath(resolver: Resolver, type: Expression, from: Entity, depth = 0): string | undefined {
-  const found = depth > MAX_DEPTH ? undefined : resolver.evaluate(type, from, 'type');
+  const found = cutIf(resolver, depth > MAX_DEPTH) ? undefined : resolver.evaluate(type, from, 'type');
   const entities = entitiesIn(found);
   if (entities[0]?.kind === 'typeParameter') return parameterMark(entities[0].name);
   const declared = statementOn(resolver, 'path', entities);

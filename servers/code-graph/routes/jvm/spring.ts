@@ -123,16 +123,21 @@ class RouterReader {
     if (!call) return node.type === 'prefix_expression' ? EVERY_REQUEST : [{ paths: [this.source.read(node)] }];
     const { name, receiver, values } = call;
     const [first] = values;
-    if (name === 'or') return [...this.matches(receiver), ...this.matches(first)].slice(0, MAX_MATCHES);
+    if (name === 'or') return this.limited(node, [...this.matches(receiver), ...this.matches(first)]);
     if (name === 'and') {
       const others = this.matches(first);
-      return this.matches(receiver)
-        .flatMap((a) => others.map((b) => ({ ...a, ...b, paths: [...a.paths, ...b.paths] })))
-        .slice(0, MAX_MATCHES);
+      const pairs = this.matches(receiver).flatMap((a) =>
+        others.map((b) => ({ ...a, ...b, paths: [...a.paths, ...b.paths] })),
+      );
+      return this.limited(node, pairs);
     }
     if (/^methods?$/.test(name)) return values.map(({ text }) => ({ method: text.replace(/.*\./, ''), paths: [] }));
     if (!first || !(name === 'path' || VERB.test(name))) return EVERY_REQUEST;
     return [{ ...(name === 'path' ? {} : { method: name }), paths: [this.source.read(first)] }];
+  }
+
+  private limited(predicate: Node, matches: Match[]): Match[] {
+    return this.source.cutIf(predicate, matches.length > MAX_MATCHES) ? matches.slice(0, MAX_MATCHES) : matches;
   }
 
   /** A whole predicate that some other function makes may test any path. */
@@ -152,7 +157,7 @@ class RouterReader {
   private nested(matches: Match[], body: Node, outer: string): Statement[] {
     // The body is read once for each kind of request, so nested alternatives multiply.
     return matches.flatMap(({ method = outer, paths }) => {
-      this.limit.turn();
+      this.limit.turn(body);
       return below(paths, body, this.router(body, method));
     });
   }

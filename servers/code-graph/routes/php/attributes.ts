@@ -3,6 +3,7 @@ import { namesIn } from '../../facts/constants.ts';
 import { type Expression, type Facts, isCompound, lastName, type Reference } from '../../facts/facts.ts';
 import { type Entity, membersOf } from '../../resolve/unit.ts';
 import { itemsOf, methodsIn, option, pathText, positional, verbOf } from '../arguments.ts';
+import { keptItems } from '../limits.ts';
 import { routerKey } from '../routers.ts';
 import { texts } from '../statements/statement.ts';
 import { ANY_METHOD, COMPUTED, joinRoute, type RouteCall } from '../types.ts';
@@ -64,7 +65,7 @@ function pathsOf(call: RouteCall, annotation: Reference | undefined): string[] {
   );
   const written = isCompound(named) ? named[1] : positional(annotation?.arguments)[0];
   if (written === null) return [COMPUTED];
-  const paths = itemsOf(written)
+  const paths = keptItems(call.resolver, itemsOf(written))
     // Symfony has a path for each locale, by its name.
     .map((item) => pathText(call, isCompound(item) && item[0] === 'keyword' ? item[1] : item, from) ?? COMPUTED);
   return paths.length > 0 ? [...new Set(paths)] : [''];

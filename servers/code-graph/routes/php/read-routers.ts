@@ -141,7 +141,7 @@ class RouteReader {
     const files = list?.text.startsWith('glob(') ? [list] : [];
     const items = list?.type === 'array_creation_expression' ? parts(list).map(parts) : [files];
     return items.flatMap((item) => {
-      this.loops.turn();
+      this.loops.turn(node);
       variables.toReversed().forEach((variable, at) => this.known.assign(variable, item.at(-1 - at)));
       return this.statementsIn(node.lastNamedChild!, outer);
     });
@@ -201,7 +201,7 @@ class RouteReader {
     const router = parts(node.childForFieldName('parameters'))[0]?.childForFieldName('name');
     if (router) this.routers.add(router.text);
     // A closure in a variable may group itself.
-    this.loops.turn();
+    this.loops.turn(node);
     return this.statementsIn(node, { ...context, group: [] });
   }
 

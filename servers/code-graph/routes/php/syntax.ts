@@ -2,10 +2,13 @@ import type { Node } from 'web-tree-sitter';
 import { type Expression, isCompound, template, textOf } from '../../facts/facts.ts';
 import { parts } from '../../syntax/expressions.ts';
 import { SETTING } from '../setting-marks.ts';
+import { lineOf, TooManySteps } from '../statements/statement.ts';
 import type { Link, Source } from '../statements/statement.ts';
+import { COMPUTED } from '../types.ts';
 
 export const CLOSURE = /^(?:anonymous_function\w*|arrow_function)$/;
 const MAX_DEPTH = 8;
+const MAX_TEXT = 1000;
 /** Members that are built from one another multiply the work. */
 const MAX_STEPS = 500_000;
 /** The folders of Laravel's helpers. Any other helper's path is looked for in each folder above the file. */
@@ -62,7 +65,7 @@ export class Values {
 
   /** The expression that a variable or member stands for, or else the node itself. */
   known(node: Node | null | undefined): Node | undefined {
-    if (++this.steps > MAX_STEPS) throw new Error(`its routes take over ${MAX_STEPS} steps to work out`);
+    if (++this.steps > MAX_STEPS) throw new TooManySteps(node ? lineOf(node) : undefined);
     if (node?.type === 'variable_name') return this.variables.get(node.text)?.node;
     if (node?.type === 'parenthesized_expression') return this.known(node.firstNamedChild);
     const isOwn = node?.type.startsWith('member_') && node.firstChild!.text === '$this';
@@ -77,7 +80,7 @@ export class Values {
 
   entries(written: Node | undefined, depth = 0): [key: string, value: Node][] {
     const node = this.known(written);
-    if (/^array_(?:merge|filter)$/.test(functionName(node)) && depth < 2)
+    if (/^array_(?:merge|filter)$/.test(functionName(node)) && !this.source.cutIf(node!, depth >= MAX_DEPTH))
       return argumentsOf(node!).flatMap((one) => this.entries(one, depth + 1));
     const items = node?.type === 'array_creation_expression' ? parts(node) : [];
     return items.flatMap((item): [string, Node][] =>
@@ -133,5 +136,7 @@ export class Values {
 function joined(pieces: Expression[]): Expression {
   const whole = template(pieces);
   const texts = isCompound(whole) ? whole.slice(1).map(textOf) : [];
-  return texts.includes(undefined) ? whole : ['text', texts.join('').slice(0, 1000)];
+  if (texts.includes(undefined)) return whole;
+  const text = texts.join('');
+  return ['text', text.length > MAX_TEXT ? text.slice(0, MAX_TEXT) + COMPUTED : text];
 }

@@ -8,6 +8,7 @@ import { routerKey } from '../routers.ts';
 import { settle } from '../terms.ts';
 import { ANY_METHOD, COMPUTED, type RouteFile } from '../types.ts';
 import { statementsOf, type StoredStatement } from '../frameworks/stored-statements.ts';
+import { attemptRoutes } from '../limits.ts';
 
 /** The method in which an admin site or a model's admin adds patterns. */
 const ADMIN_URLS = 'get_urls';
@@ -41,7 +42,7 @@ function addPattern(file: RouteFile, router: string, prefix: string, statement: 
   const { resolver, routing } = file;
   const { name, values, entity: from, children } = statement;
   const [first = null, written, view] = values;
-  const below = resolver.project.tracker.attempt(() => {
+  const below = attemptRoutes(file, from.line, () => {
     if (name === 'list') {
       const child = listKey(file, first, from);
       if (child) routing.mounts.push({ parent: router, child, prefix });
@@ -71,7 +72,7 @@ export function findDjangoRoutes(file: RouteFile): void {
   const { resolver, unit } = file;
   for (const { name, values, entity, children } of statementsOf(resolver, unit)) {
     if (name !== 'patterns') continue;
-    const router = resolver.project.tracker.attempt(() => listKey(file, values[0] ?? null, entity));
+    const router = attemptRoutes(file, entity.line, () => listKey(file, values[0] ?? null, entity));
     // A model's admin is below a path that the library computes.
     if (router && typeof values[0] === 'number' && unit.entities[values[0]]!.name === ADMIN_URLS)
       file.routing.mounts.push({ parent: '', child: router, prefix: COMPUTED, byDefault: true });

@@ -34,7 +34,7 @@ function viewOf(source: Source, node: Node, depth: number): Expression {
 
 /** `pattern CALLEE PATH VIEW`, `include CALLEE PATH` around what it includes, and `list VALUE` for patterns that are declared elsewhere. */
 function patternsIn(source: Source, node: Node | null | undefined, depth = 0): Statement[] {
-  if (!node || depth > MAX_DEPTH) return [];
+  if (!node || source.cutIf(node, depth > MAX_DEPTH)) return [];
   const within = (inner: Node | undefined): Statement[] => patternsIn(source, inner, depth + 1);
   if (COLLECTION.test(node.type)) return parts(node).flatMap(within);
   if (node.type === 'identifier' || node.type === 'attribute') return [statement('list', node, [source.read(node)])];

@@ -12,9 +12,10 @@ import {
   MAX_STATEMENTS,
   outermost,
   type Source,
-  type Statement,
   statement,
+  type Statement,
   texts,
+  TooManySteps,
 } from '../statements/statement.ts';
 
 const FRAMEWORK = /\b(?:(actix|ntex)(?:_web)?|(rocket|poem|salvo|loco)(?:_rs)?|(axum))(?:::|;)/;
@@ -35,6 +36,8 @@ const METHOD = /^(?:(get|post|put|patch|delete|head|options|trace|connect|any)(?
 const UNREAD = /^use (?:warp::[^;]*\bFilter|tide::[^;]*\bServer|poem_openapi::[^;]*\bOpenApi)\b/m;
 const ROUTER_PARAMETER = /^[\w ]+:\s*[\w:]*Router\b/;
 const MAX_CALLS = 8;
+/** Of method routers that are held by variables, merged or wrapped. */
+const MAX_DEPTH = 4;
 const WITHOUT_ROUTERS = /^(?:function_item|string_literal|use_declaration)$/;
 
 /** A router's statements. Those of a scope or a resource are below its path, also if they are added later. */
@@ -54,7 +57,7 @@ function withoutRepeats(statements: Statement[], seen: Set<Statement>, budget = 
   return statements.flatMap((one) => {
     if (seen.has(one) && one.name !== 'guard') return [];
     seen.add(one);
-    if (--budget.left < 0) throw new Error(`it has more than ${MAX_STATEMENTS} route statements`);
+    if (--budget.left < 0) throw new TooManySteps(one.line);
     if (one.name !== 'group' && one.name !== 'mount') return [one];
     const hasPrefix = one.name === 'group' && one.values.length > 0;
     return [{ ...one, children: withoutRepeats(one.children, hasPrefix ? new Set() : seen, budget) }];
@@ -143,9 +146,10 @@ class RouterReader {
 
   /** Reads `get(list).post(create).layer(…)`, and Actix's `web::get().to(list)`. */
   private routes(at: Node, path: Expression, written: Node, allowed: string[] = [], depth = 0): Statement[] {
+    if (this.source.cutIf(at, depth > MAX_DEPTH)) return [];
     const links = linksOf(written, linkOf);
     const start = links[0]?.receiver ?? written;
-    const held = depth < 4 && start.type === 'identifier' ? this.paths.valueAt(start.text, start) : undefined;
+    const held = start.type === 'identifier' ? this.paths.valueAt(start.text, start) : undefined;
     const routes = held ? this.routes(at, path, held, allowed, depth + 1) : [];
     const guards: Statement[] = [];
     let methods: string[] = [];
@@ -168,7 +172,7 @@ class RouterReader {
         methods = [...methods, ...methodsNamedIn(method ?? first?.text ?? '')];
       else if (link === head[0] || link.name === 'merge')
         for (const value of link.values)
-          if (calleeOf(value) && depth < 4) routes.push(...this.routes(at, path, value, allowed, depth + 1));
+          if (calleeOf(value)) routes.push(...this.routes(at, path, value, allowed, depth + 1));
     }
     for (const route of routes) route.children.push(...guards);
     return routes;

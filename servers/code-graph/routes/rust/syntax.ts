@@ -21,8 +21,8 @@ export function linkOf(node: Node): Link | undefined {
 
 /** A path such as `crate::users::list`, from its text. */
 export function itemPath(written: string): Expression {
-  const [first, ...rest] = written.trim().split('::').slice(0, MAX_SEGMENTS);
-  if (!/^\w+$/.test(first!)) return null;
+  const [first, ...rest] = written.trim().split('::');
+  if (rest.length >= MAX_SEGMENTS || !/^\w+$/.test(first!)) return null;
   const start: Expression = /^(?:crate|self|super)$/.test(first!)
     ? ['module', first!]
     : first === 'Self'

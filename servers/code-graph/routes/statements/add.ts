@@ -15,7 +15,7 @@ import { readKtor } from '../jvm/ktor.ts';
 import { readAspNet } from '../aspnet/read.ts';
 import { addRouteAnnotations } from '../php/attributes.ts';
 import { readPhp } from '../php/read.ts';
-import { type Source, type Statement, storeStatements } from './statement.ts';
+import { LIMIT_REACHED, type Source, statement, type Statement, storeStatements } from './statement.ts';
 import { readTornado } from '../python/read-tornado.ts';
 import { readSymfonyConfig } from '../php/read-symfony-files.ts';
 
@@ -68,7 +68,8 @@ export function addStatements(facts: Facts, language: Language, root: Node, path
     return inline.slice(before.length).find((index) => !declarations[index]!.name);
   };
   const handlers = new Map<number, number | undefined>();
-  const statements = reader({
+  const limits = new Map<number, Statement>();
+  const source: Source = {
     root,
     path,
     text,
@@ -81,6 +82,10 @@ export function addStatements(facts: Facts, language: Language, root: Node, path
       if (index !== undefined) declarations[index]!.name = ANONYMOUS;
       return index ?? null;
     },
-  });
-  storeStatements(facts, statements);
+    cutIf(node, isBeyond) {
+      if (isBeyond) limits.set(node.startPosition.row, statement(LIMIT_REACHED, node));
+      return isBeyond;
+    },
+  };
+  storeStatements(facts, () => [...reader(source), ...limits.values()]);
 }

@@ -40,6 +40,8 @@ export interface Source {
   declarationOf(node: Node): number | undefined;
   /** Gives an inline function a node, so that it can handle a route, and returns its index. */
   inlineHandler(node: Node): Expression;
+  /** Whether a limit applies. If so, the answer of `routes` names the node's line. */
+  cutIf(node: Node, isBeyond: boolean): boolean;
 }
 
 export function statement(
@@ -48,7 +50,7 @@ export function statement(
   values: Expression[] = [],
   children: Statement[] = [],
 ): Statement {
-  return { name, values, line: node.startPosition.row + 1, children };
+  return { name, values, line: lineOf(node), children };
 }
 
 /** A statement as it is stored in the facts, without its children. */
@@ -101,27 +103,43 @@ export const LIMIT_REACHED = '<limit>';
 export const MAX_STATEMENTS = 100_000;
 const MAX_TURNS = 10_000;
 
-/** Adds statements to a file's declarations. */
-export function storeStatements({ declarations }: Facts, statements: Statement[]): void {
-  const limit = declarations.length + MAX_STATEMENTS;
+/** Ends the reading of a file's routes. The rest of the file stays in the graph. */
+export class TooManySteps extends Error {
+  constructor(readonly line = 1) {
+    super('reading the routes takes too many steps');
+  }
+}
+
+/** Adds the statements that `read` gives to a file's declarations. */
+export function storeStatements({ declarations }: Facts, read: () => Statement[]): void {
+  const start = declarations.length;
   const add = ({ name, values, line, children }: Statement, scope: number): void => {
-    if (declarations.length >= limit) throw new Error(`it has more than ${MAX_STATEMENTS} route statements`);
+    if (declarations.length >= start + MAX_STATEMENTS) throw new TooManySteps(line);
     const index = declarations.length;
     declarations.push(statementDeclaration(name, values, scope, line));
     for (const child of children) add(child, index);
   };
-  for (const one of statements) {
-    const { scope = 0 } = one;
-    const body = scope && declarations.findIndex((block) => block.scope === scope && block.kind === 'block');
-    add(one, body > 0 ? body : scope);
+  try {
+    for (const one of read()) {
+      const { scope = 0 } = one;
+      const body = scope && declarations.findIndex((block) => block.scope === scope && block.kind === 'block');
+      add(one, body > 0 ? body : scope);
+    }
+  } catch (error) {
+    if (!(error instanceof TooManySteps)) throw error;
+    declarations.splice(start, Infinity, statementDeclaration(LIMIT_REACHED, [], 0, error.line));
   }
+}
+
+export function lineOf(node: Pick<Node, 'startPosition'>): number {
+  return node.startPosition.row + 1;
 }
 
 /** A loop over a literal list is read once for each item, so loops within loops multiply. */
 export class LoopLimit {
   private turns = 0;
 
-  turn(): void {
-    if (++this.turns > MAX_TURNS) throw new Error(`its routes are declared in over ${MAX_TURNS} turns of loops`);
+  turn(loop?: Node): void {
+    if (++this.turns > MAX_TURNS) throw new TooManySteps(loop && lineOf(loop));
   }
 }
