@@ -3,6 +3,7 @@ import { isCompound, isFunction, lastName, template, textOf } from '../facts/fac
 import { FORMATS, formatted } from '../requests/urls.ts';
 import type { Resolver } from '../resolve/values.ts';
 import { constantText, handlersOf, methodsIn, receiverOf, verbOf } from './arguments.ts';
+import { defaultOf } from './javascript/default-settings.ts';
 import { asComputed, SETTING, withoutSetting } from './setting-marks.ts';
 import { beside, declarationOf, oneOrMany, operandsOf, resultOf, rowsOf, settle, tagOf, type Term } from './terms.ts';
 import { ANY_METHOD, COMPUTED, joinRoute, type RouteCall, SETTING_NAME } from './types.ts';
@@ -81,9 +82,13 @@ export function prefixAt({ resolver, routing, reference }: Place, term: Term | u
   return term ? withoutSetting(routing, spellWhole(resolver, term), reference.line) : '';
 }
 
-/** Like a prefix, except that a setting cannot be all of it. */
+/** Like a prefix, except that a setting which is all of it stands for its default. */
 export function pathAt(place: Place, term: Term): string {
-  return spellWhole(place.resolver, term) === SETTING ? COMPUTED : prefixAt(place, term);
+  const { resolver } = place;
+  if (spellWhole(resolver, term) !== SETTING) return prefixAt(place, term);
+  const usual = resolver.project.tracker.attempt(() => defaultOf(resolver, settle(resolver, term)));
+  const path = usual ? textAt(resolver, usual) : '';
+  return path.startsWith('/') ? path : COMPUTED;
 }
 
 /** The HTTP methods that a string or a list names. One that is not known may be any. */

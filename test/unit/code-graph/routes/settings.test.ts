@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { indexed } from '../../../support/code-graph/engine.ts';
-import { routes } from '../../../support/code-graph/routes.ts';
+import { expectSameAfter, routes } from '../../../support/code-graph/routes.ts';
 import { newFolder, toolsFor, write } from '../../../support/code-graph/tools.ts';
 
 /** Each has a setting as its prefix on line 3, as a whole path, and inside a path. */
@@ -85,4 +85,35 @@ func willBoot(_ container: Container) throws {
 test('a setting that starts a name is no prefix', async () => {
   const repository = await indexed({ 'Program.cs': 'app.MapGet($"/{settings.Key}.txt", Show);' });
   expect(routes(repository)).toEqual(['GET /….txt']);
+});
+
+const HEALTH = `import express from 'express';
+export function start(config) {
+  const app = express();
+  app.get(config.health.path, () => {});
+  app.put(config.get('health.path'), () => {});
+  app.post(config.health.other, () => {});
+}`;
+const named = (repository): string[] => routes(repository).map((route: string) => route.replace(/ > .*/, ''));
+
+test.each([
+  ['config.default.js', "export default { health: { path: process.env.HEALTH || '/status' } };"],
+  ['config/default.js', "module.exports = { health: { path: '/status' } };"],
+  ['config/config.default.ts', "export const health = { path: '/status' };"],
+])("a setting that is a route's whole path has its default in %s", async (path, code) => {
+  const repository = await indexed({ 'lib/app.js': HEALTH, [path]: code });
+  expect(named(repository)).toEqual(['GET /status', 'POST /…', 'PUT /status']);
+});
+
+test("a setting's default is that of its own application, and follows edits", async () => {
+  const defaults = (path: string): string => `export default { health: { path: '${path}' } };`;
+  const files = { 'a/app.js': HEALTH, 'b/config.default.js': defaults('/other') };
+  const repository = await indexed(files);
+  expect(named(repository)).toEqual(['GET /…', 'POST /…', 'PUT /…']);
+  await expectSameAfter(repository, files, [
+    { 'a/config.default.js': 'export default {};' },
+    { 'a/config.default.js': defaults('/first') },
+    { 'a/config.default.js': defaults('/second') },
+  ]);
+  expect(named(repository)).toContain('GET /second');
 });
