@@ -4,9 +4,9 @@ import { FORMATS, formatted } from '../requests/urls.ts';
 import type { Resolver } from '../resolve/values.ts';
 import { constantText, handlersOf, methodsIn, receiverOf, verbOf } from './arguments.ts';
 import { defaultOf } from './javascript/default-settings.ts';
-import { asComputed, SETTING, withoutSetting } from './setting-marks.ts';
+import { asComputed, namesSetting, SETTING, withoutSetting } from './setting-marks.ts';
 import { beside, declarationOf, oneOrMany, operandsOf, resultOf, rowsOf, settle, tagOf, type Term } from './terms.ts';
-import { ANY_METHOD, COMPUTED, joinRoute, type RouteCall, SETTING_NAME } from './types.ts';
+import { ANY_METHOD, COMPUTED, joinRoute, type RouteCall } from './types.ts';
 
 const MAX_DEPTH = 8;
 /** Python's `strip` and its kind are taken to be given a slash. */
@@ -26,7 +26,7 @@ function isSetting(resolver: Resolver, term: Term, depth: number): boolean {
   const { value } = term;
   if (depth > MAX_DEPTH || textOf(value) !== undefined) return false;
   const declared = declarationOf(resolver, term);
-  if (SETTING_NAME.test(lastName(value) ?? declared?.entity.name ?? '')) return true;
+  if (namesSetting(lastName(value) ?? declared?.entity.name ?? '')) return true;
   const inner = isCompound(value) ? operandsOf(term)[0] : undefined;
   const held =
     declared && (term.bound?.get(declared.entity) ?? { value: declared.entity.value, from: declared.entity });

@@ -2,25 +2,32 @@
 // the mark is then left out, and noted as a gap.
 import { type Expression, isCompound, lastName } from '../facts/facts.ts';
 import type { Entity } from '../resolve/unit.ts';
-import { COMPUTED, type Routing, SETTING_NAME } from './types.ts';
+import { COMPUTED, type Routing } from './types.ts';
 
+/** The names of a setting. A prefix from one says where an application is deployed, and is no part of its routes. */
+const SETTING_NAME =
+  /^(?:get)?env|config|^conf$|^cfg$|settings?|^viper$|^base$|base_?(?:ur[li]|path|href)|root_?(?:path|url)|web_?root|sub_?(?:path|url|folder|dir)|(?:context|relative)_?path/i;
 /** Stands for a value from the environment or the configuration. */
 export const SETTING = '\uE003';
 /** In `/${key}.txt`, the setting is part of a name, and no prefix. */
 const AT_START = new RegExp(`^[/^]?${SETTING}+(?![${SETTING}._-])`);
 const ALONE = new RegExp(`^/?${SETTING}+$`);
 
-/** Whether a value is read from something named like a configuration, as in `config.basePath` or `getenv(…)`. */
-function namesSetting(value: Expression | undefined, from: Entity): boolean {
-  const name = typeof value === 'number' ? from.unit.entities[value]!.name : (lastName(value ?? null) ?? '');
-  // A name in capitals is a constant's, even if its value is not found.
-  if (SETTING_NAME.test(name) && /[a-z]/.test(name)) return true;
-  return isCompound(value) && /^(?:member|call|element)$/.test(value[0]) && namesSetting(value[1], from);
+/** Whether any of these names, or of the words in these pieces of code, is that of a configuration. */
+export function namesSetting(...written: string[]): boolean {
+  return written.some((one) => one.split(/\W+/).some((name) => SETTING_NAME.test(name)));
 }
 
-/** The mark for a value that is not known. */
+/** The names that a value is read through, as in `config.basePath` or `getenv(…)`. */
+export function namesBehind(value: Expression | undefined, from: Entity): string[] {
+  const name = typeof value === 'number' ? from.unit.entities[value]!.name : (lastName(value ?? null) ?? '');
+  const isRead = isCompound(value) && /^(?:member|call|element)$/.test(value[0]);
+  return isRead ? [name, ...namesBehind(value[1], from)] : [name];
+}
+
+/** The mark for a value that is not known. A name in capitals is a constant's, even if its value is not found. */
 export function markOf(value: Expression | undefined, from: Entity): string {
-  return namesSetting(value, from) ? SETTING : COMPUTED;
+  return namesSetting(...namesBehind(value, from).filter((name) => /[a-z]/.test(name))) ? SETTING : COMPUTED;
 }
 
 /** For a text that does not start a path. */

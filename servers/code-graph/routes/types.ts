@@ -128,10 +128,6 @@ export const COMPUTED = '…';
 export const MAX_PREFIXES = 512;
 export const MORE_PREFIXES = `${COMPUTED}more`;
 
-/** The names of a setting. A prefix from one says where an application is deployed, and is no part of its routes. */
-export const SETTING_NAME =
-  /^(?:get)?env|config|^conf$|^cfg$|settings?|^viper$|^base$|base_?(?:ur[li]|path|href)|root_?(?:path|url)|web_?root|sub_?(?:path|url|folder|dir)|(?:context|relative)_?path/i;
-
 export function joinRoute(prefix: string, path: string): string {
   return prefix && path ? `${prefix.replace(/\/$/, '')}/${path.replace(/^\//, '')}` : prefix || path;
 }

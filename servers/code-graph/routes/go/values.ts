@@ -1,11 +1,12 @@
 // What is known of a value while the steps of a function are run.
-import { type Expression, isCompound, isFunction, lastName } from '../../facts/facts.ts';
+import { type Expression, isFunction, lastName } from '../../facts/facts.ts';
 import { expand } from '../../resolve/calls.ts';
 import { enclosingNode, type Entity } from '../../resolve/unit.ts';
 import { entitiesIn, type MaybeValue, type Resolver } from '../../resolve/values.ts';
 import { nodesOf } from '../arguments.ts';
 import { guardsOf } from '../guards.ts';
-import { COMPUTED, SETTING_NAME } from '../types.ts';
+import { namesBehind, namesSetting } from '../setting-marks.ts';
+import { COMPUTED } from '../types.ts';
 
 /** How many calls around a handler are looked through. */
 export const MAX_WRAPPERS = 6;
@@ -69,19 +70,11 @@ export interface Value extends Origin {
   setMethods?: (methods: Value[]) => void;
 }
 
-function isSetting(expression: Expression): boolean {
-  if (!isCompound(expression)) return typeof expression === 'string' && SETTING_NAME.test(expression);
-  return (
-    SETTING_NAME.test(lastName(expression) ?? '') ||
-    (/^(?:member|call)$/.test(expression[0]) && isSetting(expression[1] ?? null))
-  );
-}
-
 /** A value as the start of a path, where a setting counts as empty. */
 export function startOf(value: Value): string {
   if (value.text !== undefined) return value.text;
   for (let part: Value | undefined = value; part && !value.table; part = part.receiver ?? part.callee)
-    if (part.isSetting || isSetting(part.expression) || SETTING_NAME.test(part.holder?.name ?? ''))
+    if (part.isSetting || namesSetting(...namesBehind(part.expression, part.from), part.holder?.name ?? ''))
       return value.arguments?.find(({ text }) => text?.startsWith('/'))?.text ?? '';
   return COMPUTED;
 }

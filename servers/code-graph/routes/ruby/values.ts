@@ -2,8 +2,8 @@ import { type Expression, isCompound, memberPath, textOf } from '../../facts/fac
 import type { Node } from '../../languages/ruby/prism/node.ts';
 import { argumentsOf, isHeredoc, isOperator, itemsOf, literalOf } from '../../languages/ruby/syntax.ts';
 import { plural, singular } from '../inflection.ts';
-import { SETTING } from '../setting-marks.ts';
-import { COMPUTED, SETTING_NAME } from '../types.ts';
+import { namesSetting, SETTING } from '../setting-marks.ts';
+import { COMPUTED } from '../types.ts';
 
 const MAX_TEXT = 1000;
 const MAX_ITEMS = 1000;
@@ -54,8 +54,7 @@ export function valuesOf(nodes: readonly Node[], locals: Locals): Expression[] {
 
 /** A value that is not known may be a setting, as in `ENV['ROOT']` or `Rails.configuration.base`. */
 function unknown({ head }: Node): Expression {
-  const names = /^[\w.:]*/.exec(head)![0].split(/\W+/);
-  return names.some((name) => SETTING_NAME.test(name)) ? ['text', SETTING] : null;
+  return namesSetting(/^[\w.:]*/.exec(head)![0]) ? ['text', SETTING] : null;
 }
 
 /** A regular expression without its delimiters and spaces, or the comments that the flag `x` allows. */

@@ -3,8 +3,8 @@ import { type Expression, type Facts, isCompound, template, textOf } from '../..
 import { append } from '../../resolve/unit.ts';
 import { parts } from '../../syntax/expressions.ts';
 import { withoutQuotes } from '../../syntax/strings.ts';
+import { namesSetting } from '../setting-marks.ts';
 import { marked } from '../statements/statement.ts';
-import { SETTING_NAME } from '../types.ts';
 import { itemPath, linkOf, macroArguments } from './syntax.ts';
 
 /** For one path, since each variable may use the one before it many times. */
@@ -68,7 +68,7 @@ export class PathReader {
     const value = this.read(this.valueAt(text, at), depth + 1);
     if (value !== null) return value;
     if (/^(?:\w+::)*[A-Z][A-Z\d_]*$/.test(text)) return itemPath(text);
-    return text.split(/\W+/).some((name) => SETTING_NAME.test(name)) ? ['keyword', null, text] : null;
+    return namesSetting(text) ? ['keyword', null, text] : null;
   }
 
   private formatted(macro: Node, depth: number): Expression {
