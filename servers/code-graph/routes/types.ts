@@ -120,6 +120,7 @@ export interface RouteCall {
 }
 
 export const HTTP_METHODS = ['GET', 'POST', 'PUT', 'PATCH', 'DELETE', 'HEAD', 'OPTIONS'];
+const METHOD_NAME = new RegExp(`\\b(?:${HTTP_METHODS.join('|')}|TRACE|CONNECT)\\b`, 'g');
 export const ANY_METHOD = 'ANY';
 /** Stands for a part of a path that is known only at run time. */
 export const COMPUTED = '…';
@@ -127,6 +128,11 @@ export const COMPUTED = '…';
 /** A router that has more prefixes than this shows its routes under the first ones, and under `MORE_PREFIXES`. */
 export const MAX_PREFIXES = 512;
 export const MORE_PREFIXES = `${COMPUTED}more`;
+
+/** The HTTP methods that a piece of code names, in any case. */
+export function methodsNamedIn(code = ''): string[] {
+  return code.toUpperCase().match(METHOD_NAME) ?? [];
+}
 
 export function joinRoute(prefix: string, path: string): string {
   return prefix && path ? `${prefix.replace(/\/$/, '')}/${path.replace(/^\//, '')}` : prefix || path;

@@ -3,8 +3,8 @@ import type { Node } from 'web-tree-sitter';
 import { type Expression, lastName } from '../../facts/facts.ts';
 import { partOfType, parts } from '../../syntax/expressions.ts';
 import { linksOf, type Source, type Statement, statement, texts } from '../statements/statement.ts';
-import { ANY_METHOD } from '../types.ts';
-import { argumentsOf, linkOf, nodesAt, parameterOf, pathOf, typeArgumentOf, verbsIn } from './syntax.ts';
+import { ANY_METHOD, methodsNamedIn } from '../types.ts';
+import { argumentsOf, linkOf, nodesAt, parameterOf, pathOf, typeArgumentOf } from './syntax.ts';
 
 const HAS_CONTROLLER =
   /class \w+Controller|: \w*Controller(?:Base)?\b|[[,] ?(?:Http[A-Z][a-z]+|Route|RoutePrefix|ApiController)\b/;
@@ -53,7 +53,9 @@ function controllerOf(source: Source, node: Node): Statement {
 function propertyOf(source: Source, name: string, value: Node | null | undefined): Expression[] {
   const node = value?.type === 'arrow_expression_clause' ? value.lastNamedChild : value;
   if (!node) return [];
-  return [['keyword', name === 'HttpMethods' ? ['text', verbsIn(node).join()] : pathOf(source, node), name]];
+  return [
+    ['keyword', name === 'HttpMethods' ? ['text', methodsNamedIn(node?.text).join()] : pathOf(source, node), name],
+  ];
 }
 
 /** `@attribute NAME CLASS BASE` holds a `constructor PARAMETERS BASE_ARGUMENTS PROPERTIES` for each way to make it. */
@@ -94,7 +96,7 @@ function endpointOf(source: Source, node: Node): Statement[] {
       const callee = call.firstChild!;
       const name = callee.text.replace(/^this\.|<[^]*/g, '');
       if (!SETTING.test(name) || linksOf(call, linkOf).length > 1) return [];
-      if (name === 'Verbs') return [statement(name, call, [texts(verbsIn(call.lastChild))])];
+      if (name === 'Verbs') return [statement(name, call, [texts(methodsNamedIn(call.lastChild?.text))])];
       const values = name === 'Group' ? [typeArgumentOf(source, callee)] : argumentsOf(source, call.lastChild);
       return [statement(name, call, values)];
     });
@@ -112,7 +114,7 @@ function functionOf(source: Source, method: Node): Statement[] {
   if (!trigger || name === undefined) return [];
   const values = parts(parts(trigger)[1]);
   const template = values.find(({ text }) => /^Route\s*=(?!\s*null)/.test(text));
-  const verbs = values.filter((one) => one !== template).flatMap(verbsIn);
+  const verbs = values.filter((one) => one !== template).flatMap(({ text }) => methodsNamedIn(text));
   const written = template && parts(template).at(-1)!;
   const path = written ? pathOf(source, written.type === 'assignment_expression' ? written.lastChild : written) : name;
   const index = source.declarationOf(method);

@@ -12,9 +12,9 @@ import {
   statement,
   texts,
 } from '../statements/statement.ts';
-import { ANY_METHOD, COMPUTED } from '../types.ts';
+import { ANY_METHOD, COMPUTED, methodsNamedIn } from '../types.ts';
 import { wrapperOf } from './read-wrappers.ts';
-import { argumentOf, argumentsOf, linkOf, pathOf, typeArgumentOf, verbsIn } from './syntax.ts';
+import { argumentOf, argumentsOf, linkOf, pathOf, typeArgumentOf } from './syntax.ts';
 
 /** Of the names in a function that gives each class a group, one of which is their base's. */
 const MAX_CLASS_NAMES = 60;
@@ -145,7 +145,7 @@ class EndpointReader {
       return route([verb], isSwapped ? second : pattern, this.handler(isSwapped ? values[0] : second));
     }
     if (name === 'MapMethods' && values.length === 3) {
-      const methods = verbsIn(this.initialValue(argumentOf(link, 1, 'httpMethods')));
+      const methods = methodsNamedIn(this.initialValue(argumentOf(link, 1, 'httpMethods'))?.text);
       return route(methods.length > 0 ? methods : [ANY_METHOD], pattern, this.handler(argumentOf(link, 2, 'handler')));
     }
     const isMap = name === 'Map' && values.length === 2 && pattern?.type === 'string_literal';

@@ -3,7 +3,8 @@ import type { Node } from 'web-tree-sitter';
 import type { Expression } from '../../facts/facts.ts';
 import { parts } from '../../syntax/expressions.ts';
 import { type Link, type Source, type Statement, statement, texts } from '../statements/statement.ts';
-import { argumentOf, linkOf, nodesAt, pathOf, verbsIn } from './syntax.ts';
+import { methodsNamedIn } from '../types.ts';
+import { argumentOf, linkOf, nodesAt, pathOf } from './syntax.ts';
 
 const CALL =
   /(?<=\.)(?:Map(?:Area|Http|(?:Area|Default)?Controller)?Route|UseMvcWithDefaultRoute|Add(?:Area)?PageRoute)(?=\()/g;
@@ -28,7 +29,7 @@ function patternOf(source: Source, link: Link): Statement[] {
       : [],
   );
   if (start === 2) defaults.push(['keyword', pathOf(source, argumentOf(link, 1, 'areaName')), 'area']);
-  const methods = texts(verbsIn(argumentOf(link, start + 2, 'constraints')));
+  const methods = texts(methodsNamedIn(argumentOf(link, start + 2, 'constraints')?.text));
   return [statement('@pattern', at, [pathOf(source, pattern), ['list', ...defaults], methods, ['text', name]])];
 }
 

@@ -49,11 +49,6 @@ export function typeArgumentOf(source: Source, name: Node): Expression {
   return isCompound(written) && written[0] === 'generic' ? (written[2] ?? null) : null;
 }
 
-/** The HTTP methods that a piece of code names. */
-export function verbsIn(node: Node | null | undefined): string[] {
-  return node?.text.toUpperCase().match(/\b(?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)\b/g) ?? [];
-}
-
 /** The nodes of a type around each match of a pattern. Unlike a walk of the tree, it costs nothing where there is none. */
 export function nodesAt({ root }: Source, pattern: RegExp, type: string): Node[] {
   const found = new Map<number, Node>();

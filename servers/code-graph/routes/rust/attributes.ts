@@ -1,8 +1,8 @@
 import type { Node } from 'web-tree-sitter';
 import type { Expression } from '../../facts/facts.ts';
 import { type Source, type Statement, statement, texts } from '../statements/statement.ts';
-import { ANY_METHOD } from '../types.ts';
-import { itemPath, methodsNamedIn } from './syntax.ts';
+import { ANY_METHOD, methodsNamedIn } from '../types.ts';
+import { itemPath } from './syntax.ts';
 
 /** rstest's `#[case::get(…)]` only names a test. */
 export const ROUTE_ATTRIBUTE =

@@ -2,10 +2,10 @@
 import type { Node } from 'web-tree-sitter';
 import { type Expression, isCompound, lastName } from '../../facts/facts.ts';
 import { parts } from '../../syntax/expressions.ts';
-import { ANY_METHOD } from '../types.ts';
+import { ANY_METHOD, methodsNamedIn } from '../types.ts';
 import { declaredOn, ROUTE_ATTRIBUTE } from './attributes.ts';
 import { PathReader } from './paths.ts';
-import { calleeOf, itemPath, linkOf, macroArguments, methodsNamedIn } from './syntax.ts';
+import { calleeOf, itemPath, linkOf, macroArguments } from './syntax.ts';
 import {
   type Link,
   linksOf,

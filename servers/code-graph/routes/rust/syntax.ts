@@ -5,7 +5,6 @@ import { attach, parts } from '../../syntax/expressions.ts';
 import type { Link } from '../statements/statement.ts';
 
 const MAX_SEGMENTS = 16;
-const METHOD_NAME = /\b(?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS|TRACE|CONNECT)\b/g;
 
 export function calleeOf(call: Node): Node | null {
   const callee = call.type === 'call_expression' ? call.childForFieldName('function') : null;
@@ -39,8 +38,4 @@ export function macroArguments(macro: Node): string[] {
     else if (!token.isExtra) items[items.length - 1] += token.text;
   }
   return items.filter(Boolean);
-}
-
-export function methodsNamedIn(text: string): string[] {
-  return text.toUpperCase().match(METHOD_NAME) ?? [];
 }
