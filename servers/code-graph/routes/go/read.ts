@@ -12,13 +12,13 @@
  *   cut                    A limit has left out code that is nested too deeply.
  */
 import type { Node } from 'web-tree-sitter';
-import { type Declaration, type Expression, type Facts, isCompound, template } from '../../facts/facts.ts';
+import { type Declaration, type Expression, isCompound, template } from '../../facts/facts.ts';
 import { ANONYMOUS } from '../../facts/finish.ts';
 import { hashText } from '../../facts/hash.ts';
 import type { ReadExpression } from '../../languages/language.ts';
 import { append } from '../../resolve/unit.ts';
 import { parts } from '../../syntax/expressions.ts';
-import { statementDeclaration } from '../statements/statement.ts';
+import type { Source, Statement } from '../statements/statement.ts';
 
 const MAX_DEPTH = 30;
 const MAX_LINKS = 8;
@@ -49,6 +49,7 @@ function literal(type: Expression, linesDown: number, items: Expression[]): Expr
 }
 
 class StepReader {
+  readonly steps: Statement[] = [];
   private readonly byLine = new Map<number, number[]>();
   private readonly taken = new Set<number>();
   private scope = 0;
@@ -77,7 +78,7 @@ class StepReader {
   }
 
   private add(name: string, values: Expression[], scope = this.scope): void {
-    this.declarations.push(statementDeclaration(name, values, scope, this.line));
+    this.steps.push({ name, values, line: this.line, children: [], parent: scope });
   }
 
   private cut(): null {
@@ -259,11 +260,11 @@ class StepReader {
   }
 }
 
-/** Adds the steps of each function and package variable whose text shows that it may have to do with routes. */
-export function addGoSteps({ declarations }: Facts, root: Node, path: string, plain: ReadExpression): void {
+/** The steps of each function and package variable whose text shows that it may have to do with routes. */
+export function readGo({ facts: { declarations }, root, path, read: plain }: Source): Statement[] {
   const { text, startIndex } = root;
   const sign = path.endsWith('_test.go') ? TEST_SIGN : SIGN;
-  if (!sign.test(text)) return;
+  if (!sign.test(text)) return [];
   // Beside a function that makes a router, any other but a handler may pass that on.
   const passesRouter = sign === SIGN && MAKES_ROUTER.test(text);
   let reader: StepReader | undefined;
@@ -278,4 +279,5 @@ export function addGoSteps({ declarations }: Facts, root: Node, path: string, pl
       (reader ??= new StepReader(declarations, plain)).readItem(item, own);
   };
   root.namedChildren.forEach(read);
+  return reader?.steps ?? [];
 }

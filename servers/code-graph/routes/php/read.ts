@@ -2,6 +2,7 @@ import type { Node } from 'web-tree-sitter';
 import type { Expression } from '../../facts/facts.ts';
 import { partOfType, parts } from '../../syntax/expressions.ts';
 import { type Source, type Statement, statement } from '../statements/statement.ts';
+import { addRouteAnnotations } from './attributes.ts';
 import { readRouters } from './read-routers.ts';
 import { readConfigurator } from './read-symfony-code.ts';
 import { Values } from './syntax.ts';
@@ -27,6 +28,7 @@ function readConfig(source: Source): Statement[] {
 }
 
 export function readPhp(source: Source): Statement[] {
+  addRouteAnnotations(source.facts, source.text);
   if (PACKAGE_FILE.test(source.path)) return [];
   if (source.text.includes('RoutingConfigurator')) return readConfigurator(source);
   return [...readConfig(source), ...readRouters(source)];

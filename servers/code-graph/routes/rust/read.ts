@@ -4,7 +4,7 @@ import { type Expression, isCompound, lastName } from '../../facts/facts.ts';
 import { parts } from '../../syntax/expressions.ts';
 import { ANY_METHOD, methodsNamedIn } from '../types.ts';
 import { declaredOn, ROUTE_ATTRIBUTE } from './attributes.ts';
-import { PathReader } from './paths.ts';
+import { addRustPaths, PathReader } from './paths.ts';
 import { calleeOf, itemPath, linkOf, macroArguments } from './syntax.ts';
 import {
   type Link,
@@ -335,8 +335,9 @@ class RouterReader {
   }
 }
 
-export function readRustRoutes(source: Source): Statement[] {
-  const { root, text } = source;
+export function readRust(source: Source): Statement[] {
+  const { root, text, facts } = source;
+  addRustPaths(facts, root);
   const unread = UNREAD.exec(text);
   const gap = unread && { ...statement('unread', root), line: text.slice(0, unread.index).split('\n').length };
   return [...(gap ? [statement('group', root, [], [gap])] : []), ...readRouters(source)];

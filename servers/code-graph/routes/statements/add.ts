@@ -5,15 +5,13 @@ import type { Language } from '../../languages/language.ts';
 import { append } from '../../resolve/unit.ts';
 import { expressionReader } from '../../syntax/expressions.ts';
 import { readJvm } from '../jvm/read.ts';
-import { addGoSteps } from '../go/read.ts';
-import { addRustPaths } from '../rust/paths.ts';
-import { readRustRoutes } from '../rust/read.ts';
+import { readGo } from '../go/read.ts';
+import { readRust } from '../rust/read.ts';
 import { readDjango } from '../python/read-django.ts';
 import { readSwift } from '../swift/read.ts';
 import { readCases } from '../jvm/cases.ts';
 import { readKtor } from '../jvm/ktor.ts';
 import { readAspNet } from '../aspnet/read.ts';
-import { addRouteAnnotations } from '../php/attributes.ts';
 import { readPhp } from '../php/read.ts';
 import { LIMIT_REACHED, type Source, statement, type Statement, storeStatements } from './statement.ts';
 import { readTornado } from '../python/read-tornado.ts';
@@ -21,7 +19,8 @@ import { readSymfonyConfig } from '../php/read-symfony-files.ts';
 
 /** Each reader first checks the text, so that a file without routes costs no walk of its tree. */
 const READERS: Record<string, ((source: Source) => Statement[]) | undefined> = {
-  rust: readRustRoutes,
+  go: readGo,
+  rust: readRust,
   csharp: readAspNet,
   php: readPhp,
   'route-config': readSymfonyConfig,
@@ -33,11 +32,8 @@ const READERS: Record<string, ((source: Source) => Statement[]) | undefined> = {
 
 /** Adds a file's route statements to its facts. */
 export function addStatements(facts: Facts, language: Language, root: Node, path: string, text: string): void {
-  if (language.name === 'go') return addGoSteps(facts, root, path, expressionReader(language, new Map()));
-  if (language.name === 'rust') addRustPaths(facts, root);
   const reader = READERS[language.name];
   if (!reader) return;
-  if (language.name === 'php') addRouteAnnotations(facts, text);
   const { declarations } = facts;
   const byLine = new Map<number, number[]>();
   const startingAt = (line: number): number[] => {

@@ -28,6 +28,8 @@ export interface Statement {
   children: Statement[];
   /** For an outermost statement, the function in whose body its names are looked up. The default is the file. */
   scope?: number;
+  /** Instead of `scope`, the very declaration that it is in, such as a block. */
+  parent?: number;
 }
 
 export interface Source {
@@ -54,7 +56,7 @@ export function statement(
 }
 
 /** A statement as it is stored in the facts, without its children. */
-export function statementDeclaration(name: string, values: Expression[], scope: number, line: number): Declaration {
+function statementDeclaration(name: string, values: Expression[], scope: number, line: number): Declaration {
   return { ...declare('route', '', scope, line), value: ['keyword', ['tuple', ...values], name] };
 }
 
@@ -123,7 +125,7 @@ export function storeStatements({ declarations }: Facts, read: () => Statement[]
     for (const one of read()) {
       const { scope = 0 } = one;
       const body = scope && declarations.findIndex((block) => block.scope === scope && block.kind === 'block');
-      add(one, body > 0 ? body : scope);
+      add(one, one.parent ?? (body > 0 ? body : scope));
     }
   } catch (error) {
     if (!(error instanceof TooManySteps)) throw error;
