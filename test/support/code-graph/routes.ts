@@ -22,3 +22,7 @@ export async function expectSameAfter(repository, files, edits) {
     expect(wholeGraph(repository)).toEqual(wholeGraph(await indexed(Object.assign(current, edit))));
   }
 }
+
+/** Each route, with `lambda` for an inline handler. */
+export const brief = (repository: Parameters<typeof routes>[0]): string[] =>
+  routes(repository).map((route: string) => route.replace(/[\w.<>]*<anonymous>/g, 'lambda'));
