@@ -3,7 +3,7 @@
 import { type Expression, isCompound, isLeftOut } from '../facts/facts.ts';
 import type { Resolver } from '../resolve/values.ts';
 import { LIMIT_REACHED } from './statements/statement.ts';
-import type { RouteFile, Routing } from './types.ts';
+import type { Mount, RouteFile, Routing } from './types.ts';
 
 export function noteLimit({ gaps }: Routing, line: number): void {
   if (!gaps.some((gap) => gap.kind === 'limit' && gap.line === line)) gaps.push({ kind: 'limit', line });
@@ -31,8 +31,9 @@ export function keptItems(resolver: Resolver, items: Expression[]): Expression[]
   return cutIf(resolver, isLeftOut(items.at(-1))) ? items.slice(0, -1) : items;
 }
 
-function countOf({ routes, mounts }: Routing): number {
-  return routes.length + mounts.length;
+/** Any call of a function may get a mount for what it passes or returns, in case that is a router. */
+function isStated({ byDefault, replaces, line }: Mount): boolean {
+  return !byDefault && (line !== undefined || !replaces);
 }
 
 /**
@@ -47,10 +48,14 @@ export function attemptRoutes<T>(
 ): T | undefined {
   const { tracker } = resolver.project;
   const outer = tracker.isCut;
-  const count = countOf(routing);
+  const routes = routing.routes.length;
+  const mounts = routing.mounts.length;
   tracker.isCut = false;
   const done = tracker.attempt(() => ({ result: work() }));
-  if ((!done || tracker.isCut) && (isSure || countOf(routing) > count)) noteLimit(routing, line);
+  if (!done || tracker.isCut) {
+    const hasFound = routing.routes.length > routes || routing.mounts.slice(mounts).some(isStated);
+    if (isSure || hasFound) noteLimit(routing, line);
+  }
   tracker.isCut = outer;
   return done?.result;
 }

@@ -222,6 +222,7 @@ test.each([
 test('a limit that cuts no routes is not named', async () => {
   const files = {
     'app.js': `const names = [${paths(65)}];\nfor (const name of names) api.post('/names', name);`,
+    'pass.js': `function show(api, name) {}\nfunction all(api) { for (const name of [${paths(65)}]) show(api, name); }`,
     'A.java': '@Marked @interface Marked {}\n@RestController class A { @Marked @GetMapping("/a") void a() {} }',
   };
   expect(await limitIn(files)).toBeUndefined();
