@@ -11,6 +11,7 @@ test.each([
   ['functions.js', `${'function f() {\n'.repeat(5000)}${'}\n'.repeat(5000)}`],
   ['nested.py', `x = ${'f(\n'.repeat(5000)}${')\n'.repeat(5000)}`],
   ['nested.rb', `${'a do\n'.repeat(5000)}${'end\n'.repeat(5000)}`],
+  ['unclosed.rb', 'a(\n'.repeat(200_000)],
   ['chain.rb', `a${'.b\n'.repeat(20_000)}`],
   ['classes.java', `${'class A extends B {\n'.repeat(3000)}void f() { g(); }${'}\n'.repeat(3000)}`],
 ])('extreme nesting in %s does not end the process', async (name, text) => {

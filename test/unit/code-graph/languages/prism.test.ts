@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { languageNamed } from '../../../../servers/code-graph/languages/registry.ts';
 import { LAYOUTS } from '../../../../servers/code-graph/languages/ruby/prism/layouts.ts';
 import { parse } from '../../../../servers/code-graph/languages/ruby/prism/parse.ts';
+import { enlargeStack } from '../../../../servers/code-graph/languages/ruby/prism/stack.ts';
 import { indexed } from '../../../support/code-graph/engine.ts';
 import { targetsOf } from '../../../support/code-graph/targets.ts';
 import { extract, outline } from './outline.ts';
@@ -112,8 +113,21 @@ test('a template may yield and return', async () => {
   ]);
 });
 
-test('a file that nests too deeply fails, and the next one is read', async () => {
-  const nested = (depth) => `${'a do\n'.repeat(depth)}${'end\n'.repeat(depth)}`;
-  await expect(read(nested(5000))).rejects.toThrow('nested too deeply');
-  expect((await read(nested(50))).references).toHaveLength(50);
+test.each([
+  ['blocks', 'a do\n', 'end\n'],
+  ['the alternatives of a generated parser', 'if a\nelse\n', 'end\n'],
+  ['calls', 'a(\n', ')\n'],
+  ['conditional operators', 'a ? 1 :\n', ''],
+])('%s may nest hundreds deep', async (_, open, close) => {
+  const facts = await read(`${open.repeat(400)}1\n${close.repeat(400)}`);
+  expect(facts.syntaxErrorLine).toBeUndefined();
+  expect(facts.references).toHaveLength(400);
+});
+
+test('an overflow of the enlarged stack is noticed', () => {
+  const program = { memory: { buffer: new ArrayBuffer(2 ** 16) }, stackPointer: { value: 0 }, malloc: () => 1024 };
+  const hasOverflowed = enlargeStack(program);
+  expect(hasOverflowed()).toBe(false);
+  new Uint8Array(program.memory.buffer)[2000] = 1;
+  expect(hasOverflowed()).toBe(true);
 });

@@ -5,11 +5,10 @@ import { builtFile } from '../../../assets.ts';
 import { compileWithoutOptimizer } from '../../../syntax/compile-lock.ts';
 import { decode, type Tree } from './decode.ts';
 import { Source } from './node.ts';
+import { enlargeStack, exportingStackPointer, type WithStack } from './stack.ts';
 
-interface Prism {
-  memory: { buffer: ArrayBuffer };
+interface Prism extends WithStack {
   _initialize(): void;
-  malloc(size: number): number;
   free(pointer: number): void;
   pm_buffer_new(): number;
   pm_buffer_value(buffer: number): number;
@@ -19,10 +18,12 @@ interface Prism {
 }
 
 /** Node's types leave this global out. */
-declare const WebAssembly: {
-  Instance: new (module: object, imports: object) => { exports: Prism };
-  RuntimeError: new () => Error;
-};
+declare const WebAssembly: { Instance: new (module: object, imports: object) => { exports: Prism } };
+
+interface Running {
+  prism: Prism;
+  hasOverflowed: () => boolean;
+}
 
 const BAD_DESCRIPTOR = 8;
 const refuse = (): number => BAD_DESCRIPTOR;
@@ -43,17 +44,19 @@ const SYSTEM = {
 const OPTIONS = { size: 24, firstLine: 4, isEncodingFixed: 15, isFragment: 17 };
 
 let compiled: object | undefined;
-let running: Prism | undefined;
+let running: Running | undefined;
 
-function start(): Prism {
+function start(): Running {
   // Prism is so quick that optimizing it costs more than it saves in an application.
-  compiled ??= compileWithoutOptimizer(brotliDecompressSync(readFileSync(builtFile('grammars/ruby.wasm.br'))));
+  compiled ??= compileWithoutOptimizer(
+    exportingStackPointer(brotliDecompressSync(readFileSync(builtFile('grammars/ruby.wasm.br')))),
+  );
   const { exports } = new WebAssembly.Instance(compiled, { wasi_snapshot_preview1: SYSTEM });
   exports._initialize();
-  return exports;
+  return { prism: exports, hasOverflowed: enlargeStack(exports) };
 }
 
-function parseWith(prism: Prism, source: Source): Tree {
+function parseWith({ prism, hasOverflowed }: Running, source: Source): Tree {
   const { length } = source.bytes;
   const answer = prism.pm_buffer_new();
   const options = prism.malloc(OPTIONS.size + length);
@@ -65,6 +68,7 @@ function parseWith(prism: Prism, source: Source): Tree {
   input[OPTIONS.isFragment] = 1;
   input.set(source.bytes, OPTIONS.size);
   prism.pm_serialize_parse(answer, options + OPTIONS.size, length, options);
+  if (hasOverflowed()) throw new Error("it is nested too deeply for Ruby's parser");
   const tree = decode(
     Buffer.from(prism.memory.buffer, prism.pm_buffer_value(answer), prism.pm_buffer_length(answer)),
     source,
@@ -78,8 +82,8 @@ export function parse(text: string): Tree {
   try {
     return parseWith((running ??= start()), new Source(text));
   } catch (error) {
+    // The parser was stopped halfway, so its memory cannot be trusted.
     running = undefined;
-    // Prism's stack has 64 KB at the start of its memory, so an overflow traps.
-    throw error instanceof WebAssembly.RuntimeError ? new Error("it is nested too deeply for Ruby's parser") : error;
+    throw error;
   }
 }
