@@ -41,9 +41,10 @@ async function toCommonJs(text: string): Promise<Buffer> {
 }
 
 /** Compiles every function now, rather than at its first call. */
-function bytecodeOf(text: Buffer): Buffer {
+function bytecodeOf(text: Buffer, filename: string): Buffer {
   setFlagsFromString('--no-lazy');
-  const script = new Script(text.toString());
+  // Stack traces show the name that is saved with the bytecode, not the one given when it is loaded.
+  const script = new Script(text.toString(), { filename });
   // V8 accepts bytecode only under the flags that it was saved with.
   setFlagsFromString('--lazy');
   return script.createCachedData();
@@ -79,7 +80,7 @@ export async function packed(
   const index: PackIndex = {};
   let start = 0;
   for (const [at, body] of bodies.entries()) {
-    const bytecode = withBytecode.has(lazy[at]!) ? bytecodeOf(body) : Buffer.alloc(0);
+    const bytecode = withBytecode.has(lazy[at]!) ? bytecodeOf(body, lazy[at]!) : Buffer.alloc(0);
     index[lazy[at]!] = [start, body.length, bytecode.length];
     parts.push(body, bytecode);
     start += body.length + bytecode.length;
