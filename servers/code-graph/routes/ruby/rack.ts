@@ -6,9 +6,9 @@ import type { Entity } from '../../resolve/unit.ts';
 import { entitiesIn } from '../../resolve/values.ts';
 import { itemsOf, positional, verbOf } from '../arguments.ts';
 import { statementsNamed, statementsOf, type StoredStatement, subjectOf } from '../frameworks/stored-statements.ts';
+import { attemptRoutes, cutIf } from '../limits.ts';
 import { markedText } from '../marked-text.ts';
 import { ownPath, SETTING } from '../setting-marks.ts';
-import { LIMIT_REACHED } from '../statements/statement.ts';
 import { ANY_METHOD, joinRoute, MAX_PREFIXES, type RouteFile } from '../types.ts';
 import { mountKey, optionsOf } from './mapper.ts';
 
@@ -76,7 +76,8 @@ function mountedBy(
 /** The places at which a class starts: one for each class that mounts it, with the settings of its bases and mixins. */
 function placesOf(file: RouteFile, type: Entity, depth = 0): Place[] {
   const { resolver } = file;
-  const mounting = depth < MAX_MOUNTS && type.name ? statementsNamed(resolver, `@mount ${type.name}`) : [];
+  const all = type.name ? statementsNamed(resolver, `@mount ${type.name}`) : [];
+  const mounting = cutIf(resolver, all.length > 0 && depth >= MAX_MOUNTS) ? [] : all;
   const places: Place[] = [];
   for (const application of new Set(mounting.flatMap(({ entity }) => applicationsIn(file, entity)))) {
     const parent = subjectOf(application)!;
@@ -99,6 +100,7 @@ function placesOf(file: RouteFile, type: Entity, depth = 0): Place[] {
     .filter((part) => part !== type)
     .toReversed()
     .flatMap((base) => applicationsIn(file, base).find((one) => subjectOf(one) === base)?.children ?? []);
+  cutIf(resolver, places.length > MAX_PREFIXES);
   return (places.length > 0 ? places.slice(0, MAX_PREFIXES) : [topOf(type)]).map((start) =>
     inherited.reduce((place, statement) => withSetting(file, place, statement, type), start),
   );
@@ -119,7 +121,6 @@ function addApplication(file: RouteFile, application: StoredStatement, holder: E
       const { router, mountPath, prefix, versions, namespace } = place;
       const [mounted] = name === 'run' ? mountedBy(file, statement, holder) : [];
       if (mounted) routing.mounts.push({ parent: '', child: keyOf(mounted), prefix: namespace, line: entity.line });
-      if (name === LIMIT_REACHED) routing.gaps.push({ kind: 'limit', line: entity.line });
       if (!optionsOf(values).block) return;
       const verbs =
         name === 'route' ? itemsOf(values[0]).map((one) => verbOf(textOf(one) ?? '') ?? ANY_METHOD) : [verbOf(name)];
@@ -140,6 +141,6 @@ function addApplication(file: RouteFile, application: StoredStatement, holder: E
 export function findRackRoutes(file: RouteFile): void {
   for (const application of applicationsIn(file, file.unit.file)) {
     const holder = subjectOf(application);
-    if (holder) file.resolver.project.tracker.attempt(() => addApplication(file, application, holder));
+    if (holder) attemptRoutes(file, holder.line, () => addApplication(file, application, holder));
   }
 }

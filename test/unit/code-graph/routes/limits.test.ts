@@ -37,6 +37,14 @@ const SPRING = 'import org.springframework.web.reactive.function.server.router';
 /** Each gives a file for a size. The first size is within the limit and the second beyond it, on the file's second line. */
 const LIMITS: [what: string, path: string, within: number, beyond: number, code: (size: number) => string][] = [
   [
+    'mounts within mounts',
+    'api.rb',
+    8,
+    9,
+    (size) =>
+      `\nclass A0 < Grape::API; get('x') {}; end\n${lines(size, (at) => `class A${at + 1} < Grape::API; mount A${at} => '/m'; end`)}`,
+  ],
+  [
     'a loop over strings',
     'app.js',
     64,
