@@ -42,7 +42,7 @@ const LIMITS: [what: string, path: string, within: number, beyond: number, code:
     8,
     9,
     (size) =>
-      `\nclass A0 < Grape::API; get('x') {}; end\n${lines(size, (at) => `class A${at + 1} < Grape::API; mount A${at} => '/m'; end`)}`,
+      `\nclass A0 < Grape::API\nget('x') {}\nend\n${lines(size, (at) => `class A${at + 1} < Grape::API\nmount A${at} => '/m'\nend`)}`,
   ],
   [
     'a loop over strings',
