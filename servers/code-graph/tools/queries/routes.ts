@@ -32,7 +32,7 @@ export function routes(graph: Graph, { query = '' }: { query: string | undefined
         `${MORE_PREFIXES} stands for the prefixes of a router after its first ${MAX_PREFIXES}, which are not listed.`,
       ...remarksOnGaps(graph),
       found.length === 0 &&
-        "Routes are read from Express, Koa, Fastify, Hono, hapi, Elysia, NestJS, Next.js, SvelteKit, Nuxt, Remix, Astro, Flask, FastAPI, Django, Starlette, Litestar, aiohttp, Tornado, Sanic, Spring, JAX-RS, Ktor, Go's net/http, gin, Echo, chi, Fiber, gorilla/mux, httprouter, huma, Rails, Laravel, Symfony, ASP.NET, Axum, Actix Web, Rocket, Vapor, tRPC, gRPC and GraphQL.",
+        "Routes are read from Express, Koa, Fastify, Hono, hapi, Elysia, NestJS, Next.js, SvelteKit, Nuxt, Remix, Astro, Flask, FastAPI, Django, Starlette, Litestar, aiohttp, Tornado, Sanic, Spring, JAX-RS, Micronaut, Ktor, Go's net/http, gin, Echo, chi, Fiber, gorilla/mux, httprouter, huma, Rails, Sinatra, Grape, Laravel, Symfony, Slim, ASP.NET, Axum, Actix Web, Rocket, Vapor, Hummingbird, tRPC, gRPC, GraphQL and some others.",
     ],
   });
 }
