@@ -35,8 +35,10 @@ const forNode = {
 } satisfies BuildOptions;
 
 const program = (name: string, out = name): { in: string; out: string } => ({ in: `src/cli/${name}.ts`, out });
+/** Not the code graph's MCP server: the SDK's bytecode would take memory in both built-ins all day. */
+const INDEXING = ['engine', 'syntax', 'javascript', 'languages'].map((folder) => `servers/code-graph/${folder}/`);
 const bundles = [
-  { entryPoints: [program('all-program'), ...workers], precompiled: ['servers/code-graph/'] },
+  { entryPoints: [program('all-program'), ...workers], precompiled: INDEXING },
   { entryPoints: [program('serve-program')], chunkNames: 'serve-[name]-[hash]', precompiled: [] },
 ];
 const programs = await Promise.all(
