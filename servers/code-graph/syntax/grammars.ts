@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
-import { brotliDecompressSync } from 'node:zlib';
 import { Language as Grammar, Parser, Query } from 'web-tree-sitter';
 import { builtFile } from '../assets.ts';
 import type { Language } from '../languages/language.ts';
 import { compileWithoutOptimizer } from './compile-lock.ts';
+import { readGrammar } from './grammar-file.ts';
 
 export interface LoadedGrammar {
   parser: Parser;
@@ -16,9 +16,7 @@ let runtime: Promise<void> | undefined;
 
 async function load(language: Language): Promise<LoadedGrammar> {
   await (runtime ??= Parser.init());
-  const bytes = brotliDecompressSync(readFileSync(builtFile(`grammars/${language.grammar ?? language.name}.wasm.br`)), {
-    chunkSize: 2 ** 23,
-  });
+  const bytes = readGrammar(language.grammar ?? language.name);
   // The lexers of most cross-file languages are small enough to be worth optimizing.
   const grammar =
     language.crossFile && !language.hasLargeLexer

@@ -1,8 +1,6 @@
 // Runs Prism, Ruby's own parser, which is compiled to WebAssembly.
-import { readFileSync } from 'node:fs';
-import { brotliDecompressSync } from 'node:zlib';
-import { builtFile } from '../../../assets.ts';
 import { compileWithoutOptimizer } from '../../../syntax/compile-lock.ts';
+import { readGrammar } from '../../../syntax/grammar-file.ts';
 import { decode, type Tree } from './decode.ts';
 import { Source } from './node.ts';
 import { enlargeStack, exportingStackPointer, type WithStack } from './stack.ts';
@@ -48,9 +46,7 @@ let running: Running | undefined;
 
 function start(): Running {
   // Prism is so quick that optimizing it costs more than it saves in an application.
-  compiled ??= compileWithoutOptimizer(
-    exportingStackPointer(brotliDecompressSync(readFileSync(builtFile('grammars/ruby.wasm.br')))),
-  );
+  compiled ??= compileWithoutOptimizer(exportingStackPointer(readGrammar('ruby')));
   const { exports } = new WebAssembly.Instance(compiled, { wasi_snapshot_preview1: SYSTEM });
   exports._initialize();
   return { prism: exports, hasOverflowed: enlargeStack(exports) };
