@@ -1,4 +1,13 @@
-import { type Expression, isCompound, isFunction, lastName, type Reference, template, textOf } from '../facts/facts.ts';
+import {
+  type Expression,
+  isCompound,
+  isFunction,
+  lastName,
+  refer,
+  type Reference,
+  template,
+  textOf,
+} from '../facts/facts.ts';
 import { FORMATS, formatted } from '../requests/urls.ts';
 import { calleesOf } from '../resolve/references.ts';
 import type { Entity } from '../resolve/unit.ts';
@@ -124,6 +133,6 @@ export function handlersOf(call: Pick<RouteCall, 'resolver' | 'from'>, value: Ex
 
 /** The node ids that a call of this value would reach, with any arguments. */
 export function nodesOf(resolver: Resolver, value: MaybeValue, from: Entity): number[] {
-  const reference: Reference = { kind: 'call', scope: from.scope, line: from.line, target: null, argumentCount: -1 };
+  const reference = refer('call', from.scope, from.line, null);
   return calleesOf(resolver, value, reference, from).map(({ entity }) => entity.node);
 }

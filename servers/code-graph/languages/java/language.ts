@@ -7,6 +7,7 @@ import {
   firstItems,
   Flag,
   MAX_LIST_TEXTS,
+  refer,
 } from '../../facts/facts.ts';
 import {
   each,
@@ -45,7 +46,7 @@ function refine({ declarations, references }: Facts): void {
     const { kind, scope, line, owner, type, name: fieldName } = declaration;
     if (declarations[scope]?.kind === 'interface') declaration.flags |= Flag.exported;
     if (kind === 'class' && owner !== null) {
-      references.push({ kind: 'inherits', scope: index, line, target: owner, argumentCount: -1 });
+      references.push(refer('inherits', index, line, owner));
       declaration.owner = null;
     }
     // A record's component is also read through a method of its name.

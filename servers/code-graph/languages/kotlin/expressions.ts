@@ -1,5 +1,12 @@
 import type { Node } from 'web-tree-sitter';
-import { type Expression, firstItems, isCompound, lastName, MAX_LIST_TEXTS } from '../../facts/facts.ts';
+import {
+  type Expression,
+  firstItems,
+  isCompound,
+  lastName,
+  MAX_LIST_ITEMS,
+  MAX_LIST_TEXTS,
+} from '../../facts/facts.ts';
 import { attach, inner, literal, parts, placeholders, text, wrap } from '../../syntax/expressions.ts';
 import { constantSum } from '../java/sums.ts';
 import type { ExpressionRule, ReadExpression } from '../language.ts';
@@ -60,8 +67,10 @@ const callResult: ExpressionRule = (node, read) => {
   const name = lastName(callee) ?? '';
   const types = typeArguments(suffix?.firstChild, read);
   const values = (): Expression[] =>
-    firstItems(parts(suffix?.lastChild), /^\(\s*"/.test(suffix?.text ?? '') ? MAX_LIST_TEXTS : 8, (argument) =>
-      read(argument.lastNamedChild),
+    firstItems(
+      parts(suffix?.lastChild),
+      /^\(\s*"/.test(suffix?.text ?? '') ? MAX_LIST_TEXTS : MAX_LIST_ITEMS,
+      (argument) => read(argument.lastNamedChild),
     );
 
   const lambda = GIVES_LAMBDA_RESULT.test(name) || HOLDS_LAMBDA_RESULT.test(name) ? lambdaIn(outer, read) : null;

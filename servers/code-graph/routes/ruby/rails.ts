@@ -4,6 +4,7 @@ import { constantPath } from '../../facts/constants.ts';
 import type { Entity, Unit } from '../../resolve/unit.ts';
 import { instance, type Resolver } from '../../resolve/values.ts';
 import { nodesOf, positional, textsIn } from '../arguments.ts';
+import { noteLimit } from '../limits.ts';
 import type { RouteFile } from '../types.ts';
 import { markedText } from '../marked-text.ts';
 import { deviseRoutes, isDevise } from './devise.ts';
@@ -95,7 +96,7 @@ export function findRailsRoutes(file: RouteFile): void {
   const ofMain = main ? routesFrom(resolver, root, project.unit(main)) : undefined;
   const found = ofMain?.routes.some(isOwn) ? ofMain : routesFrom(resolver, root, unit);
   const limit = ofMain?.limits.get(unit) ?? found?.limits.get(unit);
-  if (limit) routing.gaps.push({ kind: 'limit', line: limit });
+  if (limit) noteLimit(routing, limit);
   for (const route of found?.routes.filter(isOwn) ?? []) {
     const {
       router,
